@@ -11,10 +11,9 @@ from dream_engine.audio.decode import AudioFile
 from dream_engine.audio.discover import find_audio
 from dream_engine.audio.frontend import LogMel
 from dream_engine.audio.sound import mono
-from dream_engine.dream.backends.choice import choose
-from dream_engine.dream.equations import Trace
 from dream_engine.dream.model import Model, load_model
-from dream_engine.experiments.sleep import TONES
+from dream_engine.experiments.claims.sleep import TONES, tone
+from dream_engine.experiments.trial import Heard, hear, levelled
 from dream_engine.training.corpus import Clip, Corpus
 from dream_engine.training.scores import predictor, scores
 
@@ -22,14 +21,9 @@ NOISES = {"white": 0, "pink": 0.5, "brown": 1}  # the amplitude falls by this po
 SECONDS = 10
 
 
-def levelled(samples: np.ndarray, dbfs: float) -> np.ndarray:
-    return (samples * 10 ** (dbfs / 20) / np.sqrt(np.mean(np.square(samples)))).astype(np.float32)
-
-
 class Bench:
     def __init__(self, model: Model, folder: Path) -> None:
         self.model, self.folder = model, folder
-        self.backend = choose(model, "cpu").backend
         self.rate = model.front_end.sample_rate
         self.second = self.rate // model.front_end.hop  # in frames
 
@@ -39,17 +33,17 @@ class Bench:
         return levelled(np.fft.irfft(np.fft.rfft(white) / hertz ** NOISES[colour]), dbfs)
 
     def tone(self, name: str) -> np.ndarray:
-        time = np.arange(SECONDS * self.rate) / self.rate
-        return levelled(np.sin(2 * np.pi * np.outer(TONES[name], time)).sum(0), -20)
+        return tone(TONES[name], self.rate, SECONDS)
 
     def features(self, samples: np.ndarray, rate: int | None = None) -> np.ndarray:
         return LogMel(self.model.front_end, rate or self.rate).push(samples, last=True)
 
-    def hear(self, *sounds: np.ndarray, **changes: float) -> Trace:
-        features, scaling = self.features(np.concatenate(sounds)), self.model.scaling
-        x, (entropy, _) = scaling.encode(features), scaling.entropy(features)
-        parameters = self.model.parameters._replace(**changes)
-        return Trace(*self.backend.scan(self.model.first_state(), x, entropy, parameters).traces[0].T)
+    def hear(self, *sounds: np.ndarray, **changes: float) -> Heard:
+        features, parameters = (
+            self.features(np.concatenate(sounds)),
+            self.model.parameters._replace(**changes),
+        )
+        return Heard(*(trace[0] for trace in hear(self.model, features, [parameters])))
 
     def prediction(self) -> Iterator[str]:
         yield "| Sound | Error, dB² | Repeating the last frame | Ratio | Mean ratio of files |\n|---|---|---|---|---|"

@@ -13,7 +13,7 @@ from dream_engine.audio.frontend import FRAME_RATE, FrontEnd
 from dream_engine.training.corpus import Corpus
 from dream_engine.training.recipe import Recipe
 from dream_engine.training.run import run_training
-from dream_engine.training.scores import predictor, scores
+from dream_engine.training.scores import mean_ratio, predictor
 
 CASES = ((30, 256, 16), (30, 64, 8), (30, 512, 32), (300, 256, 16), (300, 64, 8))  # seconds, hidden, rank
 
@@ -36,7 +36,7 @@ def main(audio: Path) -> None:
         recipe = Recipe(hidden=hidden, rank=rank, backend="cpu")
         model, status = run_training(first_seconds(train, seconds), recipe)
         spent = time.process_time() - started
-        ratio = np.mean([score.ratio for score in scores(predictor(model), dev).values()])
+        ratio = mean_ratio(predictor(model), dev)
         print(
             f"| {seconds} s | {hidden} × {rank} | {status.total} | {model.card['ratio_set_aside']:.2f} "
             f"| {ratio:.2f} | {spent:.0f} s |",

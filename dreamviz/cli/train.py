@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from functools import partial
 from pathlib import Path
 
 from dream_engine.errors import StorageError
@@ -20,16 +21,16 @@ def declare(parser: argparse.ArgumentParser) -> None:
         help="the best model so far is kept here",
     )
     add("--overwrite", action="store_true", help="replace a model at --out, once the new one is finished")
-    add("--kind", choices=KINDS, default="dream", help="what to train (default: dream)")
+    add("--kind", choices=KINDS, default=Recipe.kind, help="what to train (default: %(default)s)")
     add("--steps", type=options.positive, help="how many steps to take (default: to suit the audio)")
-    add("--hidden", type=options.positive, default=256, help="hidden units of a cell (default: 256)")
-    add("--rank", type=options.positive, default=16, help="rank of its fast weights (default: 16)")
-    add(
+    count = partial(add, type=options.positive)
+    count("--hidden", default=Recipe.hidden, help="hidden units of a cell (default: %(default)s)")
+    count("--rank", default=Recipe.rank, help="rank of its fast weights (default: %(default)s)")
+    count(
         "--sample-rate",
-        type=options.positive,
-        default=16_000,
+        default=Recipe.sample_rate,
         metavar="HZ",
-        help="it hears up to half of this (16000)",
+        help="it hears up to half of this (%(default)s)",
     )
     add(
         "--frame-rate",
@@ -37,7 +38,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
         metavar="HZ",
         help="train on .npy signals of this rate, such as 50 or 1/60",
     )
-    add("--seed", type=int, default=0)
+    add("--seed", type=int, default=Recipe.seed, help="of the first weights and the streams (%(default)s)")
     options.declare_backend(parser)
     options.declare_settings(parser)
 

@@ -1,14 +1,15 @@
-"""A result as text, and as a folder of files."""
+"""A result as text, and as a folder of files. It needs no Qt, so it also serves the second process."""
 
 import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from dream_engine.dream.model import Model
 from dream_engine.experiments.estimate import Verdict
-from dream_engine.experiments.progress import Progress, unwatched
+from dream_engine.experiments.progress import Progress, shares, unwatched
 from dream_engine.experiments.result import Chart, Result
-from dream_engine.experiments.table import EXPERIMENTS
+from dream_engine.experiments.table import EXPERIMENTS, run_experiment
 from dream_engine.files import PathLike, atomic, make_folder
 from dreamviz.experiments.scenes import result_scene
 from dreamviz.scene import Colour, Message, Scene, Step, Steps, down
@@ -80,3 +81,13 @@ def write_result(
             warnings.filterwarnings("ignore", "Glyph .* missing")  # in the name of a user's folder
             write_figure(scenes, folder / name, metadata=about, inputs=inputs)
     return [folder / name for name in (*files, *figures)]
+
+
+def run_and_write(
+    name: str, folder: Path | None, quick: bool, model: Model | Path | None, out: Path, progress: Progress
+) -> Result:
+    """What the workspace hands to its second process, where torch and matplotlib may load."""
+    running, writing = shares(progress, 30, 1)
+    result = run_experiment(name, folder, quick=quick, model=model, progress=running)
+    write_result(result, out, [model if isinstance(model, Path) else None], writing)
+    return result

@@ -36,9 +36,7 @@ def _chart(chart: Chart, colours: dict[str, Colour]) -> Plot:
     if chart.named:
         x = Axis(chart.x.label, "", -0.5, count - 0.5, "index", tuple(enumerate(map(str, chart.places))))
     else:
-        ticks = tuple((place, f"{place:g}") for place in places.tolist()) if chart.x.log else ()
-        kind = "log" if chart.x.log else "linear"
-        x = Axis(chart.x.label, chart.x.unit, float(places[0]), float(places[-1]), kind, ticks)  # type: ignore[arg-type]
+        x = _axis(chart.x, places[0], places[-1])
     return Plot(x, _height(chart), tuple(layers), chart.title)
 
 

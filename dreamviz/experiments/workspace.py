@@ -13,8 +13,8 @@ from dream_engine.experiments.result import Result
 from dream_engine.experiments.table import EXPERIMENTS
 from dream_engine.files import data_folder
 from dreamviz.experiments.products import take_up
+from dreamviz.experiments.report import run_and_write
 from dreamviz.experiments.scenes import result_scene
-from dreamviz.experiments.tasks import run_and_write
 from dreamviz.experiments.verdicts import Verdicts
 from dreamviz.export.worker import Worker
 from dreamviz.render.canvas import Canvas

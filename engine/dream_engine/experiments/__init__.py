@@ -1,1 +1,1 @@
-"""The paper's claims put to the test. Each experiment is a module with `run(trial)`, and a line of `table`."""
+"""The paper on trial: `table` runs one of `claims` on some `material`, and gives a `result`."""

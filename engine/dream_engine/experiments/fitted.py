@@ -2,8 +2,8 @@
 
 import hashlib
 import inspect
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib import import_module
@@ -22,8 +22,7 @@ from dream_engine.files import atomic, cache_folder
 from dream_engine.training import baselines
 from dream_engine.training.corpus import Corpus
 from dream_engine.training.dream import new_cell, objective, rounded_to_half
-from dream_engine.training.fit import Objective, Schedule, fit
-from dream_engine.training.linear import Linear
+from dream_engine.training.fit import Objective, Schedule, fit, seeded, torch_for_training
 from dream_engine.training.scores import Predictor, predictor
 from dream_engine.training.transformer import Transformer, width_for
 
@@ -33,31 +32,15 @@ _FRAMES_PER_STEP = 30  # more steps would learn a small corpus by heart
 QUICK = Schedule(steps=250, streams=32)
 _KIND, _VERSION = "baseline", 1
 # A kept model is used only while these are as they were.
-_SOURCES = (
-    *(
-        f"training.{name}"
-        for name in ("baselines", "corpus", "dream", "fit", "linear", "soap", "transformer")
-    ),
-    *(f"dream.{name}" for name in ("cell", "equations", "primitives")),
-)
+_SOURCES = {
+    "training": ("baselines", "corpus", "dream", "fit", "mixing", "soap", "streams", "transformer"),
+    "dream": ("cell", "equations", "primitives"),
+}
 
 
 class Fitted(NamedTuple):
     predict: Predictor
     weights: int
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """The steps are too small to share, and denormal numbers would slow them."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
-        torch.set_flush_denormal(False)
 
 
 @dataclass
@@ -105,7 +88,7 @@ class Workshop:
         """Without `feedback`, the hidden state never hears the error of its prediction."""
         sizes = self.like.sizes._replace(rank=rank or self.like.sizes.rank)
         parameters, schedule = self.like.parameters._replace(**changes), replace(self.schedule, seed=seed)
-        path = self.path(sizes, [float(value) for value in parameters], feedback, schedule)
+        path = self._path(sizes, [float(value) for value in parameters], feedback, schedule)
 
         def train() -> bytes:
             cell = new_cell(self.corpus, sizes.hidden, sizes.rank, seed, **parameters._asdict())
@@ -128,10 +111,10 @@ class Workshop:
             tensors, _ = tensorfile.unpack(tensorfile.read_bytes(path), path.name, _KIND, _VERSION)
             model.load_state_dict({name: torch.from_numpy(tensor) for name, tensor in tensors.items()})
 
-        self._keep(self.path(kind, self.like.sizes, schedule), train, load)
+        self._keep(self._path(kind, self.like.sizes, schedule), train, load)
         return model
 
-    def path(self, *recipe: object) -> Path:
+    def _path(self, *recipe: object) -> Path:
         """Where the model of this recipe is kept."""
         name = hashlib.sha256(repr((self._digest, recipe)).encode()).hexdigest()[:32]
         return cache_folder("experiments") / f"{name}.safetensors"
@@ -139,16 +122,16 @@ class Workshop:
     def _new_static(self, kind: str, schedule: Schedule) -> tuple[baselines.Static, Schedule]:
         """With the rates that suit it."""
         sizes, scaling = self.like.sizes, self.corpus.scaling
-        if kind == LSTM:
-            return baselines.new_lstm(self.corpus, sizes, schedule.seed), baselines.lstm_schedule(schedule)
-        with torch.random.fork_rng([]):
-            torch.manual_seed(schedule.seed)
+        weights = baselines.cell_weights(sizes)
+        with seeded(schedule.seed):
             if kind == LINEAR:
-                return Linear(scaling), replace(schedule, learning_rate=8e-3, matrix_share=1.0)
-            width = width_for(baselines.cell_weights(sizes), sizes.inputs)
-            return Transformer(scaling, width), replace(schedule, matrix_share=0.8)
+                return baselines.Linear(scaling), replace(schedule, learning_rate=8e-3, matrix_share=1.0)
+            if kind == LSTM:
+                units = baselines.lstm_units_for(weights, sizes.inputs)
+                return baselines.Lstm(scaling, units), replace(schedule, matrix_share=1.0)
+            return Transformer(scaling, width_for(weights, sizes.inputs)), replace(schedule, matrix_share=0.8)
 
-    @one_thread()
+    @torch_for_training()
     def _fit(self, model: nn.Module, loss: Objective, schedule: Schedule, progress: Progress) -> None:
         for step, _ in enumerate(fit(model, loss, self.corpus, schedule), 1):
             progress(step / schedule.steps)
@@ -164,11 +147,8 @@ class Workshop:
 
     @cached_property
     def _digest(self) -> str:
-        digest = hashlib.sha256(_sources(_SOURCES))
+        modules = (f"dream_engine.{folder}.{name}" for folder, names in _SOURCES.items() for name in names)
+        digest = hashlib.sha256("".join(inspect.getsource(import_module(each)) for each in modules).encode())
         for _, group, features in self.corpus.clips:
             digest.update(repr((group, features.shape)).encode() + features.tobytes())
         return digest.hexdigest()
-
-
-def _sources(names: Sequence[str]) -> bytes:
-    return "".join(inspect.getsource(import_module(f"dream_engine.{name}")) for name in names).encode()

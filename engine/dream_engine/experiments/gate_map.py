@@ -24,7 +24,6 @@ class Behaviour(NamedTuple):
     error: Floats  # mean square, in dB²
     opened: Floats  # the share of frames with the gate above 0.5
     surprise: Floats  # the mean gate
-    norm: Floats  # of the fast weights, on average
 
 
 def gate_settings(current: Parameters) -> list[Parameters]:
@@ -41,9 +40,7 @@ def behaviour(
     for features in counted(pieces, progress):
         heard, late = hear(model, features, settings), np.s_[:, min(_WARM_UP, len(features) // 3) :]
         gate = heard.surprise[late]
-        rows.append(
-            (mean_square(heard.error[late]), (gate > 0.5).mean(1), gate.mean(1), heard.norm[late].mean(1))
-        )
+        rows.append((mean_square(heard.error[late]), (gate > 0.5).mean(1), gate.mean(1)))
     return Behaviour(*np.array(rows).swapaxes(0, 1))
 
 

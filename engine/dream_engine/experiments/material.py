@@ -35,6 +35,13 @@ class Take(NamedTuple):
     samples: Floats  # mono, at the model's rate
 
 
+class Join(NamedTuple):
+    """One sound that cuts to another."""
+
+    features: Floats
+    first: int  # the first frame whose window holds any of the second sound
+
+
 def thinned(items: Sequence[T], most: int) -> list[T]:
     """At most so many, evenly spaced."""
     count = min(most, len(items))
@@ -83,6 +90,10 @@ class Material:
     def features(self, samples: Floats) -> Floats:
         """Log-mel frames, (frames, bands), in dB."""
         return LogMel(self.front_end, self.rate).push(samples.astype(np.float32), last=True)
+
+    def joined(self, before: Floats, after: Floats) -> Join:
+        first = max(0, (len(before) - self.front_end.window // 2) // self.front_end.hop + 1)
+        return Join(self.features(np.concatenate((before, after))), first)
 
     def clips(self, takes: Iterable[Take]) -> Corpus:
         clips = [Clip(name, group, self.features(samples)) for name, group, samples in takes]

@@ -20,7 +20,7 @@ class Experiment(NamedTuple):
     cost: str  # of the full run, on one core
 
 
-# The module of "a-name" is a_name.py, with `run(trial: Trial) -> Outcome`.
+# The module of "a-name" is claims/a_name.py, with `run(trial: Trial) -> Outcome`.
 EXPERIMENTS = {
     "reconstruction": Experiment(
         "Reconstruction",
@@ -108,7 +108,7 @@ def run_experiment(
     name, cell = experiment_name(name), load_model(model)
     reading, running = shares(progress, 1, 24)
     material = Material.read(folder, cell, quick, reading)
-    module = import_module(f"dream_engine.experiments.{name.replace('-', '_')}")
+    module = import_module(f"dream_engine.experiments.claims.{name.replace('-', '_')}")
     outcome = module.run(Trial(cell, material, quick, running))
     progress(1.0)
     return Result(

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from dream_engine.arrays import Floats
-from dream_engine.dream.backends.choice import choose
 from dream_engine.dream.backends.scan import TRACES, Keep
 from dream_engine.dream.model import Model
 from dream_engine.dream.parameters import Parameters
 from dream_engine.experiments.material import Material
 from dream_engine.experiments.progress import Progress, unwatched
+from dream_engine.training.clip_scan import scan_clip
 
 SECOND = 100  # frames
 
@@ -26,13 +26,11 @@ class Trial:
 
 
 class Heard(NamedTuple):
-    """Traces, each (settings, frames), and the flat states after the last frame."""
+    """Traces, each (settings, frames)."""
 
     error: Floats  # rms over the bands, in dB
     surprise: Floats
     tau: Floats  # frames
-    norm: Floats
-    state: Floats
 
 
 def hear(
@@ -40,17 +38,11 @@ def hear(
     features: Floats,
     settings: Sequence[Parameters] | None = None,
     *,
-    state: Floats | None = None,
     writable: Floats | float = 1.0,
 ) -> Heard:
-    """Run a cell over (frames, inputs) once for each of `settings`, from its first state or a copy of `state`."""
-    settings = settings or [model.parameters]
-    state = model.first_state(len(settings)) if state is None else state.copy()
-    x, (entropy, _) = model.scaling.encode(features, settings[0].gain), model.scaling.entropy(features)
-    backend = choose(model, "cpu").backend
-    traces = backend.scan(state, x, entropy, settings, writable=writable, keep=Keep(predictions=False)).traces
-    error, surprise, tau, norm = (traces[..., TRACES.index(name)] for name in Heard._fields[:-1])
-    return Heard(error, surprise, tau, norm, state)
+    """Run a cell over (frames, inputs) once for each of `settings`, from its first state."""
+    traces = scan_clip(model, features, Keep(predictions=False), settings, writable).traces
+    return Heard(*(traces[..., TRACES.index(name)] for name in Heard._fields))
 
 
 def mean_square(error: Floats) -> Floats:

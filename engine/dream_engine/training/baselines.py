@@ -8,12 +8,12 @@ from torch import Tensor, nn
 from dream_engine.arrays import Floats
 from dream_engine.dream.inputs import Scaling
 from dream_engine.dream.layout import Sizes
-from dream_engine.training.corpus import Corpus
 from dream_engine.training.dream import prediction_loss
-from dream_engine.training.fit import Objective, Schedule, restarted
+from dream_engine.training.fit import Objective, restarted
 from dream_engine.training.scores import Predictor
 
 INPUT_GAIN = 3.0  # brings the scaled frames near unit variance, which the LSTM's start assumes
+_TAPS = 6  # of the linear predictor; with more, SOAP would leave its inputs unrotated, and fit them poorly
 
 Memory = tuple[Tensor, ...]  # what a model carries from block to block, each (streams, ...)
 
@@ -40,28 +40,42 @@ class Static(nn.Module):
         return scaling.decode(prediction), memory
 
 
-class Lstm(Static):
-    """One LSTM layer and a linear readout. With `shortcut`, a learned share of each band's last value too."""
+class Linear(Static):
+    """The next frame from the last few, with nothing else remembered."""
 
-    def __init__(self, scaling: Scaling, hidden: int, shortcut: bool = False) -> None:
+    def __init__(self, scaling: Scaling) -> None:
+        super().__init__(scaling)
+        inputs = len(scaling.centre)
+        self.readout = nn.Linear(_TAPS * inputs, inputs)
+        with torch.no_grad():  # it starts by repeating the last frame
+            self.readout.weight.zero_()[:, _TAPS - 1 :: _TAPS] = torch.eye(inputs)
+            self.readout.bias.zero_()
+
+    def first_state(self, streams: int) -> Memory:
+        return (self.readout.weight.new_zeros(streams, _TAPS, self.readout.out_features),)
+
+    def predict(self, x: Tensor, memory: Memory) -> tuple[Tensor, Memory]:
+        frames = torch.cat((memory[0], x), 1)
+        return self.readout(frames[:, :-1].unfold(1, _TAPS, 1).flatten(2)), (frames[:, -_TAPS:],)
+
+
+class Lstm(Static):
+    """One LSTM layer and a linear readout."""
+
+    def __init__(self, scaling: Scaling, hidden: int) -> None:
         super().__init__(scaling)
         inputs = len(scaling.centre)
         self.layer = nn.LSTM(inputs, hidden, batch_first=True)
         self.readout = nn.Linear(hidden, inputs)
-        self.share = nn.Parameter(torch.full((inputs,), 0.7)) if shortcut else None
 
     def first_state(self, streams: int) -> Memory:
-        """h, c and the last scaled frame."""
-        zeros, hidden = self.readout.weight.new_zeros, self.layer.hidden_size
-        return zeros(streams, hidden), zeros(streams, hidden), zeros(streams, self.layer.input_size)
+        """h and c."""
+        return tuple(self.readout.weight.new_zeros(2, streams, self.layer.hidden_size))
 
     def predict(self, x: Tensor, memory: Memory) -> tuple[Tensor, Memory]:
-        hidden, cell, last = memory
+        hidden, cell = memory
         states, (_, cells) = self.layer(INPUT_GAIN * x, (hidden[None], cell[None]))
-        prediction = self.readout(torch.cat((hidden[:, None], states[:, :-1]), 1))
-        if self.share is not None:
-            prediction = prediction + self.share * torch.cat((last[:, None], x[:, :-1]), 1)
-        return prediction, (states[:, -1], cells[0], x[:, -1])
+        return self.readout(torch.cat((hidden[:, None], states[:, :-1]), 1)), (states[:, -1], cells[0])
 
 
 def cell_weights(sizes: Sizes) -> int:
@@ -69,19 +83,12 @@ def cell_weights(sizes: Sizes) -> int:
     return sum(torch.Size(shape).numel() for name, shape in sizes.shapes.items() if name != "slow")
 
 
-def new_lstm(corpus: Corpus, sizes: Sizes, seed: int, shortcut: bool = False) -> Lstm:
-    """The smallest LSTM with at least as many trained weights as a cell of `sizes`."""
-    wanted, inputs, hidden = cell_weights(sizes), sizes.inputs, 1
-    while 4 * hidden * (inputs + hidden + 2) + inputs * (hidden + 1) < wanted:
+def lstm_units_for(weights: int, inputs: int) -> int:
+    """The fewest units that give at least so many trained weights."""
+    hidden = 1
+    while 4 * hidden * (inputs + hidden + 2) + inputs * (hidden + 1) < weights:
         hidden += 1
-    with torch.random.fork_rng([]):
-        torch.manual_seed(seed)
-        return Lstm(corpus.scaling, hidden, shortcut)
-
-
-def lstm_schedule(schedule: Schedule) -> Schedule:
-    """The same steps and streams, at the rates that suit the LSTM best."""
-    return replace(schedule, learning_rate=2e-2, matrix_share=1.0)
+    return hidden
 
 
 def static_objective(model: Static) -> Objective:

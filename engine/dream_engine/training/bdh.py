@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -15,9 +14,10 @@ from dream_engine.bdh.model import Bdh, fingerprint
 from dream_engine.bdh.network import Network
 from dream_engine.errors import ParameterError
 from dream_engine.memory.fading import Fading, fading
-from dream_engine.training.corpus import Corpus, batches
-from dream_engine.training.fit import Schedule, Tick, fit, restarted
-from dream_engine.training.scores import Predictor, scores
+from dream_engine.training.corpus import Corpus
+from dream_engine.training.fit import Report, Schedule, Tick, fit, restarted
+from dream_engine.training.scores import Predictor, mean_ratio
+from dream_engine.training.streams import batches
 
 BDH_SCHEDULE = Schedule(steps=4000, streams=32, frames=32, learning_rate=8e-3, matrix_share=0, variety=0)
 NEURONS, WIDTH, LAYERS, DAMPING = 512, 32, 2, 0.9
@@ -25,13 +25,6 @@ PENALTY = 0.08  # on the weighted mean of x + y, beside a squared error near 0.5
 _CHECKS = 10
 _CHECK_FRAMES = 40_000
 _GRAPH_STRIDE = 5  # neighbouring frames are nearly alike
-
-
-class Report(NamedTuple):
-    step: int
-    ratio: float  # error on the part set aside, over that of repeating the last frame
-    best: Bdh  # the best so far by that measure
-    improved: bool
 
 
 class Trainee(nn.Module):
@@ -90,7 +83,7 @@ def bdh_predictor(network: Network) -> Predictor:
 
 def train_bdh(
     corpus: Corpus, schedule: Schedule = BDH_SCHEDULE, device: str = "cpu", tick: Tick = lambda: None
-) -> Iterator[Report]:
+) -> Iterator[Report[Bdh]]:
     """Fit a new BDH on most of a corpus, and report now and then how it does on the rest."""
     if corpus.front_end is None:
         raise ParameterError("A BDH is trained on sound, and these features are not. Give a folder of audio.")
@@ -109,15 +102,14 @@ def train_bdh(
         error, activity, state = trainee.loss(frames, state)
         return error + PENALTY * activity, state
 
-    share = max(200, _CHECK_FRAMES // len(aside.clips))
-    aside = aside.having(clip._replace(features=clip.features[:share]) for clip in aside.clips)
+    aside = aside.shortened(_CHECK_FRAMES)
     best: Bdh | None = None
     for step, _ in enumerate(fit(trainee, objective, fitted, schedule), 1):
         tick()
         if step % min(500, max(50, schedule.steps // _CHECKS)) and step < schedule.steps:
             continue
         network = trainee.network()
-        ratio = float(np.mean([score.ratio for score in scores(bdh_predictor(network), aside).values()]))
+        ratio = mean_ratio(bdh_predictor(network), aside)
         if improved := best is None or ratio < best.card["ratio_set_aside"]:
             x, y = _typical_activity(network, aside)
             card = asdict(schedule) | {

@@ -1,6 +1,6 @@
-"""Features to train and measure on, and endless streams cut from them."""
+"""Features to train and measure on."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -97,6 +97,11 @@ class Corpus:
     def having(self, clips: Iterable[Clip]) -> "Corpus":
         return Corpus(list(clips), self.scaling, self.front_end, signal_rate=self.signal_rate)
 
+    def shortened(self, frames: int) -> "Corpus":
+        """About so many frames in all: the same length from the start of each clip."""
+        share = max(200, frames // len(self.clips))
+        return self.having(clip._replace(features=clip.features[:share]) for clip in self.clips)
+
     def groups(self) -> dict[str, list[Clip]]:
         groups: dict[str, list[Clip]] = {}
         for clip in self.clips:
@@ -123,74 +128,3 @@ class Corpus:
                 "The last tenth of the data, which is set aside, is silent or constant. Trim it, or add more."
             )
         return self.having(fit), self.having(aside)
-
-
-class Batch(NamedTuple):
-    features: Floats  # (streams, frames, inputs)
-    entropy: Floats  # (streams, frames)
-    fresh: Floats  # (streams,), 1 where a stream starts anew and the model's state should too
-
-
-def batches(corpus: Corpus, streams: int, frames: int, seed: int, variety: float = 0.0) -> Iterator[Batch]:
-    """Endless parallel streams. Each cuts to another clip every few seconds, as scenes change.
-
-    For sound, `variety` is the chance that an excerpt is moved in pitch, and that another is laid over it.
-    """
-    random = np.random.default_rng(seed)
-    clips, chances = _chances(list(corpus.groups().values()))
-
-    def varies() -> bool:
-        return bool(corpus.front_end and variety and random.random() < variety)
-
-    def cut() -> Floats:
-        features = clips[random.choice(len(clips), p=chances)].features
-        length = min(len(features), int(random.integers(200, 900)))
-        start = random.integers(len(features) - length + 1)
-        features = features[start : start + length]
-        return _shifted(features, random) if varies() else features
-
-    def excerpt() -> Floats:
-        features = _overlaid(cut(), cut(), random) if varies() else cut()
-        return recoloured(features, random) if corpus.front_end else features
-
-    def stream() -> Iterator[tuple[Floats, Floats, bool]]:
-        while True:
-            features = np.concatenate([excerpt() for _ in range(random.integers(1, 8))])
-            while len(features) < frames:
-                features = np.concatenate((features, excerpt()))
-            entropy, _ = corpus.scaling.entropy(features)
-            for start in range(0, len(features) - frames + 1, frames):
-                yield features[start : start + frames], entropy[start : start + frames], start == 0
-
-    for pieces in zip(*(stream() for _ in range(streams)), strict=False):
-        yield Batch(*(np.array(values, np.float32) for values in zip(*pieces, strict=True)))
-
-
-def _chances(groups: Sequence[list[Clip]]) -> tuple[list[Clip], Floats]:
-    """A group is drawn by the root of its length, so that a small one is still heard."""
-    lengths = [np.array([len(clip.features) for clip in group], float) for group in groups]
-    chances = np.concatenate([each / np.sqrt(each.sum()) for each in lengths])
-    return [clip for group in groups for clip in group], chances / chances.sum()
-
-
-def _shifted(mel_db: Floats, random: np.random.Generator) -> Floats:
-    """Up or down by as much as three bands."""
-    return mel_db.take(np.arange(mel_db.shape[1]) + random.integers(-3, 4), 1, mode="clip")
-
-
-def _overlaid(mel_db: Floats, other: Floats, random: np.random.Generator) -> Floats:
-    """The powers of two sounds added, the other from 15 dB below the first to 5 dB above it."""
-    other = np.resize(other, mel_db.shape)
-    other += mel_db.mean() - other.mean() + np.float32(random.uniform(-15, 5))
-    per_db = np.float32(np.log(10) / 10)
-    both: Floats = np.log(np.exp(mel_db * per_db) + np.exp(other * per_db)) / per_db
-    return both
-
-
-def recoloured(mel_db: Floats, random: np.random.Generator) -> Floats:
-    """As if through another microphone: a random gain, now and then very low, and a smooth equaliser."""
-    gain = random.uniform(-55, -18) if random.random() < 0.12 else random.uniform(-18, 8)
-    bands = np.linspace(0, np.pi, mel_db.shape[1])
-    colour = random.normal(0, 2.5, 4) @ np.cos(np.arange(1, 5)[:, None] * bands)
-    louder = np.maximum(mel_db + (gain + colour).astype(np.float32), FLOOR_DB)
-    return np.where(mel_db > FLOOR_DB + 0.01, louder, mel_db)

@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, replace
-from typing import NamedTuple
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from dream_engine.dream.cell import Carry, DreamCell
@@ -13,18 +11,11 @@ from dream_engine.dream.equations import State
 from dream_engine.dream.inputs import Scaling
 from dream_engine.dream.model import Model
 from dream_engine.training.corpus import Corpus
-from dream_engine.training.fit import Objective, Schedule, Tick, fit, restarted
-from dream_engine.training.scores import predictor, scores
+from dream_engine.training.fit import Objective, Report, Schedule, Tick, fit, restarted, seeded
+from dream_engine.training.scores import mean_ratio, predictor
 
 _CHECKS = 40
 _CHECK_FRAMES = 100_000
-
-
-class Report(NamedTuple):
-    step: int
-    ratio: float  # error on the part set aside, over that of repeating the last frame
-    best: Model  # the best so far by that measure
-    improved: bool
 
 
 def prediction_loss(features: Tensor, prediction: Tensor, scaling: Scaling) -> Tensor:
@@ -45,19 +36,17 @@ def objective(cell: DreamCell) -> Objective:
 
 def train_cell(
     cell: DreamCell, corpus: Corpus, schedule: Schedule, tick: Tick = lambda: None
-) -> Iterator[Report]:
+) -> Iterator[Report[Model]]:
     """Fit `cell` on most of a corpus, and report now and then how it does on the rest."""
     fitted, aside = corpus.split()
-    share = max(200, _CHECK_FRAMES // len(aside.clips))
-    aside = aside.having(clip._replace(features=clip.features[:share]) for clip in aside.clips)
+    aside = aside.shortened(_CHECK_FRAMES)
     best: tuple[float, Model] | None = None
     for step, _ in enumerate(fit(cell, objective(cell), fitted, schedule), 1):
         tick()
         if step % min(200, max(1, schedule.steps // _CHECKS)) and step < schedule.steps:
             continue
         model = rounded_to_half(cell.to_model(front_end=corpus.front_end, signal_rate=corpus.signal_rate))
-        by_group = scores(predictor(model), aside)
-        ratio = float(np.mean([score.ratio for score in by_group.values()]))
+        ratio = mean_ratio(predictor(model), aside)
         if improved := best is None or ratio < best[0]:
             card = {
                 **asdict(schedule),
@@ -78,7 +67,6 @@ def rounded_to_half(model: Model) -> Model:
 
 
 def new_cell(corpus: Corpus, hidden: int, rank: int, seed: int, **parameters: float) -> DreamCell:
-    with torch.random.fork_rng([]):
-        torch.manual_seed(seed)
+    with seeded(seed):
         settings = corpus.settings | parameters
         return DreamCell(len(corpus.scaling.centre), hidden, rank, scaling=corpus.scaling, **settings)

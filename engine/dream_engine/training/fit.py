@@ -1,19 +1,22 @@
 """The optimisation loop that every model here is trained with."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import torch
 from torch import Tensor, nn
 
 from dream_engine.errors import ModelError
-from dream_engine.training.corpus import Corpus, batches
+from dream_engine.training.corpus import Corpus
 from dream_engine.training.soap import Soap
+from dream_engine.training.streams import batches
 
 # (features, entropy, fresh, what the last call carried) -> (loss, what to carry, detached)
 Objective = Callable[[Tensor, Tensor, Tensor, Any], tuple[Tensor, Any]]
 Tick = Callable[[], object]  # called after each step; it may raise to stop the training
+M = TypeVar("M")
 
 _DECAY = 0.05
 _LEAST_WARM_UP = 200  # steps; a short run that reached the peak sooner would diverge
@@ -28,6 +31,35 @@ class Schedule:
     seed: int = 0
     matrix_share: float = 0.3  # SOAP fits the matrices at this share of that rate; 0 leaves them to Adam
     variety: float = 0.4  # see `batches`
+
+
+class Report(NamedTuple, Generic[M]):
+    step: int
+    ratio: float  # error on the part set aside, over that of repeating the last frame
+    best: M  # the best model so far by that measure
+    improved: bool
+
+
+@contextmanager
+def torch_for_training() -> Iterator[None]:
+    """Gradients on, whatever the caller has set. The steps are too small to share, and denormals slow them."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    try:
+        with torch.enable_grad():
+            yield
+    finally:
+        torch.set_flush_denormal(False)
+        torch.set_num_threads(threads)
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    """Torch's random numbers follow `seed`, and the caller's go on afterwards as they were."""
+    with torch.random.fork_rng([]):
+        torch.manual_seed(seed)
+        yield
 
 
 def fit(module: nn.Module, objective: Objective, corpus: Corpus, schedule: Schedule) -> Iterator[float]:

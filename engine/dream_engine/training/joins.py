@@ -10,9 +10,9 @@ from scipy.signal import lfilter
 from dream_engine.arrays import Floats
 from dream_engine.audio.frontend import FLOOR_DB, FrontEnd, LogMel
 from dream_engine.training.corpus import Clip, Corpus
+from dream_engine.training.mixing import added, at_level, equaliser, to_decibels, to_power
 
 EXCERPTS = 16  # to a stream
-_PER_DB = np.float32(np.log(10) / 10)
 _MACHINE_S = 6
 
 
@@ -27,9 +27,8 @@ def machines(front_end: FrontEnd, count: int, random: np.random.Generator) -> li
     rate, clips = front_end.sample_rate, []
     hertz = np.fft.rfftfreq(_MACHINE_S * rate, 1 / rate)
     for index in range(count):
-        spectrum = np.fft.rfft(random.standard_normal(_MACHINE_S * rate)) / (hertz + 30) ** random.uniform(
-            0, 1.2
-        )
+        white = np.fft.rfft(random.standard_normal(_MACHINE_S * rate))
+        spectrum = white / (hertz + 30) ** random.uniform(0, 1.2)
         if index % 3:
             pitch, order = rate / 400 * 30 ** random.random() ** 2, np.arange(1, random.integers(2, 20))
             bins = (order * pitch * _MACHINE_S).astype(int)
@@ -90,38 +89,36 @@ class Joiner:
         below, share = places.astype(int), (places % 1).astype(np.float32)
         if random.random() < 0.7:
             features = features[:, below] * (1 - share) + features[:, below + 1] * share
-        features = _levelled(features + self._colour(bands, colouring), random.normal(0, 1.5))
+        features = at_level(features + self._colour(bands, colouring), random.normal(0, 1.5))
         if random.random() < 0.2:  # a passing sound is an onset, not a change
             other = self._any_clip()
             length = min(len(other), len(features), int(random.integers(8, 70)))
             start, at = (random.integers(len(each) - length + 1) for each in (other, features))
-            passing = _levelled(other[start : start + length], random.uniform(-5, 12))
-            features[at : at + length] = _added(features[at : at + length], passing)
+            passing = at_level(other[start : start + length], random.uniform(-5, 12))
+            features[at : at + length] = added(features[at : at + length], passing)
         return features
 
     def _meeting(self, excerpts: list[Floats]) -> list[Floats]:
         """As if all took turns before one far microphone: nearer in colour, with one echo and one noise floor."""
         random = self._random
-        colours = np.array([_decibels(_power(excerpt).mean(0)) for excerpt in excerpts])
+        colours = np.array([to_decibels(to_power(excerpt).mean(0)) for excerpt in excerpts])
         smooth = gaussian_filter1d(colours - colours.mean(0), 4, axis=1)
-        floor = _power(
+        floor = to_power(
             colours.mean(0) * np.float32(random.uniform(0.5, 1)) + self._colour(colours.shape[1], 2)
         )
         floor *= 10 ** random.uniform(-3, -1.5) / floor.sum()
-        kept, echo = (
-            10 ** (-0.06 / random.uniform(0.2, 0.8)),
-            random.uniform(0.1, 1),
-        )  # 60 dB in so many seconds
+        kept = 10 ** (-0.06 / random.uniform(0.2, 0.8))  # 60 dB in so many seconds
+        echo = random.uniform(0.1, 1)
         turns = []
         for excerpt, colour in zip(excerpts, smooth, strict=True):
-            power = _power(
-                _levelled(excerpt[: random.integers(200, 900)] - 0.6 * colour, random.normal(0, 3))
+            power = to_power(
+                at_level(excerpt[: random.integers(200, 900)] - 0.6 * colour, random.normal(0, 3))
             )
             rest = random.integers(len(power))
             power[rest : rest + random.integers(80)] = 0
             around = floor + echo * lfilter([1 - kept], [1, -kept], power, 0).astype(np.float32)
             turns.append(
-                _decibels(power + around * _power(3 * random.standard_normal(power.shape, np.float32)))
+                to_decibels(power + around * to_power(3 * random.standard_normal(power.shape, np.float32)))
             )
         return turns
 
@@ -132,9 +129,7 @@ class Joiner:
         return clip
 
     def _colour(self, bands: int, size: float) -> Floats:
-        waves = np.cos(np.arange(1, 7)[:, None] * np.linspace(0, np.pi, bands))
-        colour: Floats = (self._random.normal(0, size, len(waves)) @ waves).astype(np.float32)
-        return colour
+        return equaliser(bands, 6, size, self._random).astype(np.float32)
 
     def _join(self, parts: Sequence[Floats], fading: float) -> tuple[Floats, list[int]]:
         pieces, bounds = [parts[0]], [0]
@@ -147,7 +142,7 @@ class Joiner:
             share = np.linspace(0, 1, fade + 2, dtype=np.float32)[1:-1, None]
             going, coming = last[len(last) - fade :], part[:fade]
             if self._sound:
-                mixed = _added(going + _decibels(1 - share), coming + _decibels(share))
+                mixed = added(going + to_decibels(1 - share), coming + to_decibels(share))
             else:
                 mixed = going * (1 - share) + coming * share
             pieces += [last[: len(last) - fade], mixed, part[fade:]]
@@ -158,29 +153,10 @@ class Joiner:
         """One microphone and gain for the whole stream, and for some, one background."""
         random = self._random
         if random.random() < 0.3:
-            background = _levelled(self._any_clip()[: len(features)], random.uniform(-35, -12))
-            features = _added(features, np.resize(background, features.shape))
+            background = at_level(self._any_clip()[: len(features)], random.uniform(-35, -12))
+            features = added(features, np.resize(background, features.shape))
         gain = random.uniform(-55, -32) if random.random() < 0.25 else random.uniform(-32, -10)
         heard: Floats = np.maximum(
             features + self._colour(features.shape[1], 1.5) + np.float32(gain), FLOOR_DB
         )
         return heard
-
-
-def _power(features: Floats) -> Floats:
-    power: Floats = np.exp(features * _PER_DB)
-    return power
-
-
-def _decibels(power: Floats) -> Floats:
-    return np.asarray(np.log(power) / _PER_DB, np.float32)
-
-
-def _added(first: Floats, second: Floats) -> Floats:
-    """Two sounds at once."""
-    return _decibels(_power(first) + _power(second))
-
-
-def _levelled(features: Floats, level: float) -> Floats:
-    """With a mean power of `level` dB in all bands together."""
-    return features + (np.float32(level) - _decibels(_power(features).sum(1).mean()))

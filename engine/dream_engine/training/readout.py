@@ -14,7 +14,6 @@ from torch.nn import functional
 
 from dream_engine.analysis.rows import Rows, Scratch
 from dream_engine.arrays import Floats
-from dream_engine.dream.backends.choice import choose
 from dream_engine.dream.backends.scan import Keep
 from dream_engine.dream.model import Model
 from dream_engine.errors import AudioError
@@ -32,7 +31,9 @@ from dream_engine.events.readout import (
 )
 from dream_engine.events.steps import STEP
 from dream_engine.events.survey import Survey
+from dream_engine.training.clip_scan import scan_clip
 from dream_engine.training.corpus import Corpus
+from dream_engine.training.fit import seeded
 from dream_engine.training.joins import Joiner, machines
 
 FEWEST_CLIPS = 12
@@ -60,8 +61,7 @@ def train_readout(model: Model, corpus: Corpus, *, seed: int = 0, streams: int |
     )
     fitted = corpus.having(clip for index, clip in enumerate(clips) if index % 4)
     tensors = {name: np.zeros(shape, np.float32) for name, shape in shapes(model.sizes.hidden).items()}
-    with torch.random.fork_rng([]):
-        torch.manual_seed(seed)
+    with seeded(seed):
         tensors |= _embedding(model, Joiner(fitted, random), streams, random)
         tensors |= _judge(model, Readout(tensors), Joiner(corpus.having(clips[::4]), random), streams)
         # The judge is given only distances, so it also serves an embedding that has learned from every clip.
@@ -69,30 +69,20 @@ def train_readout(model: Model, corpus: Corpus, *, seed: int = 0, streams: int |
     return replace(model, extras=extras | {PREFIX + name: tensor for name, tensor in tensors.items()})
 
 
-def _hearing(model: Model) -> Callable[[Floats], Floats]:
-    """Features to the hidden states that a readout reads."""
-    backend, keep = choose(model, "cpu").backend, Keep(hidden_every=HIDDEN_EVERY, predictions=False)
-
-    def hear(features: Floats) -> Floats:
-        x, (entropy, _) = (
-            model.scaling.encode(features, model.parameters.gain),
-            model.scaling.entropy(features),
-        )
-        hidden: Floats = backend.scan(model.first_state(), x, entropy, model.parameters, keep=keep).hidden[0]
-        return hidden
-
-    return hear
+def _hidden(model: Model, features: Floats) -> Floats:
+    """The hidden states that a readout reads."""
+    hidden: Floats = scan_clip(model, features, Keep(hidden_every=HIDDEN_EVERY, predictions=False)).hidden[0]
+    return hidden
 
 
 def _embedding(model: Model, joiner: Joiner, streams: int, random: np.random.Generator) -> dict[str, Floats]:
-    hear, heard, spans = _hearing(model), [], []
+    heard, spans = [], []
     for _ in range(streams):
         features, bounds, clips = joiner.stream()
-        heard.append(torch.from_numpy(hear(features)).half())
+        heard.append(torch.from_numpy(_hidden(model, features)).half())
         edges = np.array(bounds) // HIDDEN_EVERY
-        spans.append(
-            np.stack((edges[:-1] + 3, edges[1:] - 2, clips), 1)
-        )  # the state takes a moment to follow
+        # The state takes a moment to follow a join.
+        spans.append(np.stack((edges[:-1] + 3, edges[1:] - 2, clips), 1))
     sample = torch.cat([hidden[::50] for hidden in heard]).float()
     centre, size = sample.mean(0), sample.std(0) + 0.02
     heard = [hidden.sub_(centre).div_(size) for hidden in heard]
@@ -122,21 +112,18 @@ def _embedding(model: Model, joiner: Joiner, streams: int, random: np.random.Gen
 
 
 def _judge(model: Model, readout: Readout, joiner: Joiner, streams: int) -> dict[str, Floats]:
-    hear, rows, distances = _hearing(model), [], []
+    rows, distances = [], []
     for _ in range(streams):
         features, bounds, _ = joiner.stream()
-        cues, steps = _cues(model, readout, features, hear(features))
+        cues, steps = _cues(model, readout, features)
         rows.append(cues)
         distances.append(np.abs(steps[:, None] - np.array(bounds[1:-1]) / STEP).min(1))
-    inputs, distance = (
-        torch.from_numpy(np.concatenate(rows)),
-        torch.from_numpy(np.concatenate(distances)).float(),
-    )
+    inputs = torch.from_numpy(np.concatenate(rows))
+    distance = torch.from_numpy(np.concatenate(distances)).float()
     if len(inputs) < 2:
         raise AudioError("The recordings are silent, so no readout can be trained. Choose others.")
-    targets = (_NEAR + 0.5 - distance).clamp(0, 1) * (1 - 0.03 * distance).clamp(
-        0
-    )  # highest at the join itself
+    # The target is highest at the join itself.
+    targets = (_NEAR + 0.5 - distance).clamp(0, 1) * (1 - 0.03 * distance).clamp(0)
     centre, size = inputs.mean(0), inputs.std(0) + 1e-3
     inputs = (inputs - centre) / size
     judges, verdict = nn.Linear(inputs.shape[1], JUDGES), nn.Linear(JUDGES, 1)
@@ -152,7 +139,7 @@ def _judge(model: Model, readout: Readout, joiner: Joiner, streams: int) -> dict
     return _arrays("judges", judges, centre, size) | last
 
 
-def _cues(model: Model, readout: Readout, features: Floats, hidden: Floats) -> tuple[Floats, Floats]:
+def _cues(model: Model, readout: Readout, features: Floats) -> tuple[Floats, Floats]:
     """What the judge is given at each boundary of a stream, by the detector's own code, and the boundaries' steps."""
     scratch = Scratch()
     values = Rows(model.sizes.inputs, scratch)
@@ -162,7 +149,7 @@ def _cues(model: Model, readout: Readout, features: Floats, hidden: Floats) -> t
     steps, changes = survey.steps.read(0, len(survey.steps))[:, 0], Changes(survey, readout, scratch)
     if len(steps) <= 2 * EDGE:
         return np.empty((0, shapes(1)["judges"][1]), np.float32), steps[:0]
-    changes.units.append(readout.units(hidden)[steps.astype(int)])
+    changes.units.append(readout.units(_hidden(model, features))[steps.astype(int)])
     return tapped(changes.cues(EDGE, len(steps) - EDGE, len(steps))), steps[EDGE:-EDGE]
 
 

@@ -5,12 +5,10 @@ import tempfile
 import time
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import torch
 from numpy.typing import ArrayLike
 
 from dream_engine.audio.frontend import FrontEnd
@@ -21,7 +19,7 @@ from dream_engine.files import PathLike
 from dream_engine.training.bdh import BDH_SCHEDULE, train_bdh
 from dream_engine.training.corpus import Corpus
 from dream_engine.training.dream import new_cell, train_cell
-from dream_engine.training.fit import Schedule
+from dream_engine.training.fit import Report, Schedule, torch_for_training
 from dream_engine.training.readout import FEWEST_CLIPS, train_readout
 from dream_engine.training.recipe import Recipe, Status, checkpoint_path, suited_steps
 from dream_engine.training.signals import holds_signals, read_signals
@@ -74,7 +72,7 @@ def run_training(
     """
     run = _Run(recipe, checkpoint_path(out, overwrite) if out else None, watch)
     device = training_device(recipe.backend)
-    with _torch_for_training():
+    with torch_for_training():
         try:
             corpus = run.read(source, device)
             run.fit(corpus, device)
@@ -98,7 +96,7 @@ def with_readout(model: Model, folder: PathLike) -> Model:
         raise ModelError("This cell does not take sound, so a folder of audio cannot train its readout.")
     run = _Run(Recipe(), None, lambda status: None)
     run.model = model
-    with _torch_for_training():
+    with torch_for_training():
         corpus = Corpus.read(folder, model.front_end)
         run.add_readout(corpus)
     _warn(replace(run.status, skipped=tuple(corpus.skipped)))
@@ -108,19 +106,6 @@ def with_readout(model: Model, folder: PathLike) -> Model:
 def _warn(status: Status) -> None:
     for message in (*(f"Skipped: {message}" for message in status.skipped), *status.cautions):
         warnings.warn(message, DreamvizWarning, stacklevel=3)
-
-
-@contextmanager
-def _torch_for_training() -> Iterator[None]:
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)  # the steps are too small to share
-    torch.set_flush_denormal(True)
-    try:
-        with torch.enable_grad():
-            yield
-    finally:
-        torch.set_flush_denormal(False)
-        torch.set_num_threads(threads)
 
 
 class _Run:
@@ -154,18 +139,19 @@ class _Run:
         self.model, self.status = model, replace(self.status, saved=self.path)
 
     def read(self, source: Any, device: str) -> Corpus:
+        def progress(done: int, total: int) -> None:
+            self.tell(done=done, total=total)
+
+        self.tell(stage="reading")
         if isinstance(source, Corpus):
             corpus, name = source, "The data"
         elif self.recipe.frame_rate is not None or holds_signals(source):
-            self.tell(stage="reading")
-            corpus = read_signals(
-                source, self.recipe.frame_rate, lambda done, total: self.tell(done=done, total=total)
-            )
-            name = "The data"
+            corpus, name = read_signals(source, self.recipe.frame_rate, progress), "The data"
         else:
-            self.tell(stage="reading")
-            front_end, name = FrontEnd.design(self.recipe.sample_rate), str(source)
-            corpus = Corpus.read(source, front_end, lambda done, total: self.tell(done=done, total=total))
+            corpus, name = (
+                Corpus.read(source, FrontEnd.design(self.recipe.sample_rate), progress),
+                str(source),
+            )
         rate = corpus.front_end.frame_rate if corpus.front_end else None
         if corpus.frames < _FEWEST_FRAMES:
             has, needs = (_amount(frames, rate) for frames in (corpus.frames, _FEWEST_FRAMES))
@@ -199,7 +185,7 @@ class _Run:
             left = (now - self._first_step) / (done - 1) * (self.status.total - done)
         self.tell(done=done, seconds_left=left)
 
-    def follow(self, reports: Iterator[Any], *, first: bool) -> None:
+    def follow(self, reports: Iterator[Report[Any]], *, first: bool) -> None:
         for report in reports:
             if not math.isfinite(report.ratio):
                 raise ModelError(f"Training diverged at step {self.status.done}. Try another seed or size.")

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from dream_engine.arrays import Floats
-from dream_engine.dream.backends.choice import choose
+from dream_engine.dream.backends.scan import Keep
 from dream_engine.dream.model import Model
+from dream_engine.training.clip_scan import scan_clip
 from dream_engine.training.corpus import Corpus
 
 Predictor = Callable[[Floats], Floats]  # features -> for each frame, the prediction made before it
@@ -25,15 +26,22 @@ class Score(NamedTuple):
 
 
 def predictor(model: Model) -> Predictor:
-    backend, scaling, gain = choose(model, "cpu").backend, model.scaling, model.parameters.gain
-
     def predict(features: Floats) -> Floats:
-        x, (entropy, _) = scaling.encode(features, gain), scaling.entropy(features)
-        scanned = backend.scan(model.first_state(), x, entropy, model.parameters)
-        prediction: Floats = scaling.decode(scanned.predictions[0], gain)
+        scaled = scan_clip(model, features, Keep()).predictions[0]
+        prediction: Floats = model.scaling.decode(scaled, model.parameters.gain)
         return prediction
 
     return predict
+
+
+def repeat_last(features: Floats) -> Floats:
+    return np.concatenate((features[:1], features[:-1]))
+
+
+def frame_errors(predict: Predictor, features: Floats) -> Floats:
+    """The mean squared error of each frame, in the features' unit squared."""
+    errors: Floats = np.square(features - predict(features)).mean(1, np.float64)
+    return errors
 
 
 def scores(predict: Predictor, corpus: Corpus) -> dict[str, Score]:
@@ -47,3 +55,8 @@ def scores(predict: Predictor, corpus: Corpus) -> dict[str, Score]:
             count += features[1:].size
         result[group] = Score(*(sums / max(count, 1)).tolist())
     return result
+
+
+def mean_ratio(predict: Predictor, corpus: Corpus) -> float:
+    """The error over that of repeating the last frame. Every group counts alike."""
+    return float(np.mean([score.ratio for score in scores(predict, corpus).values()]))

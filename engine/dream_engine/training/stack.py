@@ -11,9 +11,10 @@ from dream_engine.dream.backends.scan import Keep
 from dream_engine.dream.inputs import DEVIATIONS, Scaling
 from dream_engine.dream.model import Model
 from dream_engine.dream.parameters import IN_FEATURE_UNITS
-from dream_engine.training.corpus import Corpus, recoloured
-from dream_engine.training.dream import Report, new_cell, train_cell
-from dream_engine.training.fit import Schedule, Tick
+from dream_engine.training.corpus import Corpus
+from dream_engine.training.dream import new_cell, train_cell
+from dream_engine.training.fit import Report, Schedule, Tick
+from dream_engine.training.mixing import recoloured
 
 LAYERS = 3
 _REACH = 5.0  # standard deviations of the strongest component to one unit of x
@@ -22,7 +23,7 @@ _BLOCK = 8192
 
 def train_layers(
     cell: Model, corpus: Corpus, schedule: Schedule, device: str = "cpu", tick: Tick = lambda: None
-) -> Iterator[Report]:
+) -> Iterator[Report[Model]]:
     """Put layers on `cell`, each for `schedule.steps`. Every report's `best` is the whole stack so far."""
     layers = [replace(cell, above=None)]
     if corpus.front_end:

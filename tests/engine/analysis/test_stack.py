@@ -12,7 +12,7 @@ from dream_engine.analysis.source import Source
 from dream_engine.audio.sound import AudioArray
 from dream_engine.dream.backends.scan import TRACES
 from dream_engine.dream.model import Model, load_model
-from dream_engine.experiments.stack import time_scale
+from dream_engine.experiments.claims.stack import time_scale
 from dream_engine.experiments.table import run_experiment
 from dream_engine.files import bundled
 from tests.sensors import example

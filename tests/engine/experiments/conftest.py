@@ -33,7 +33,8 @@ def trial(model, material):
 @pytest.fixture
 def brief_training(monkeypatch):
     """Three steps, for tests whose answer does not depend on how well a model is fitted."""
-    from dream_engine.experiments import ablation, fitted
+    from dream_engine.experiments import fitted
+    from dream_engine.experiments.claims import ablation
 
     for module in (ablation, fitted):
         monkeypatch.setattr(module, "QUICK", replace(module.QUICK, steps=3, streams=2))

@@ -6,7 +6,7 @@ import torch
 
 from dream_engine.dream.layout import Sizes
 from dream_engine.errors import AudioError
-from dream_engine.experiments import (
+from dream_engine.experiments.claims import (
     ablation,
     edge_of_chaos,
     noise,
@@ -17,7 +17,6 @@ from dream_engine.experiments import (
 )
 from dream_engine.experiments.fitted import CELL, LINEAR, LSTM, TRANSFORMER, TWIN, Workshop
 from dream_engine.experiments.gate_map import THRESHOLDS
-from dream_engine.experiments.joins import joined, repeat_last
 from dream_engine.experiments.material import Take
 from dream_engine.experiments.progress import unwatched
 from dream_engine.experiments.trial import hear, mean_square, white_noise
@@ -25,6 +24,7 @@ from dream_engine.files import cache_folder
 from dream_engine.training.corpus import Clip
 from dream_engine.training.dream import new_cell
 from dream_engine.training.fit import Schedule
+from dream_engine.training.scores import repeat_last
 
 
 def verdicts(outcome):
@@ -77,7 +77,7 @@ def test_a_cell_without_plasticity_ties_with_its_twin(trial, brief_training, mea
     assert all(1 <= weights[kind] / weights[CELL] < 1.05 for kind in (LSTM, TRANSFORMER))
 
 
-@pytest.mark.parametrize("kind", [TRANSFORMER, LINEAR])
+@pytest.mark.parametrize("kind", [LSTM, TRANSFORMER, LINEAR])
 def test_a_baseline_sees_only_the_past_in_blocks_of_any_size(model, material, kind):
     corpus = material.clips(material.takes[:1])
     static = Workshop(corpus, model, Schedule(steps=4, streams=2)).static(kind, unwatched)
@@ -89,6 +89,12 @@ def test_a_baseline_sees_only_the_past_in_blocks_of_any_size(model, material, ki
         pieces = torch.cat((head, static(features[:, 7:], memory)[0]), 1)
     torch.testing.assert_close(pieces, whole, atol=1e-3, rtol=0)
     assert whole[:, :121].equal(other[:, :121]) and not whole[:, 121].allclose(other[:, 121])
+
+
+def test_fitting_works_where_the_caller_has_switched_gradients_off(model, material):
+    workshop = Workshop(material.clips(material.takes[2:3]), model, Schedule(steps=1, streams=2))
+    with torch.no_grad():
+        assert workshop.static(LINEAR, unwatched).readout.bias.any()
 
 
 def test_a_fitted_model_is_reused_only_for_the_same_recipe(model, material):
@@ -105,7 +111,7 @@ def test_a_fitted_model_is_reused_only_for_the_same_recipe(model, material):
 
 
 def test_a_join_knows_the_first_frame_that_hears_the_new_sound(material):
-    features, first = joined(material, np.zeros(16_000, np.float32), white_noise(8000))
+    features, first = material.joined(np.zeros(16_000, np.float32), white_noise(8000))
     assert first == (features.max(1) > -109).argmax() == 99
 
 

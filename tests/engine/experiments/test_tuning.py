@@ -5,8 +5,8 @@ import dreamviz
 from dream_engine.dream.inputs import Scaling
 from dream_engine.errors import AudioError
 from dream_engine.experiments.calibration import calibrated
+from dream_engine.experiments.claims.sleep import tone
 from dream_engine.experiments.progress import unwatched
-from dream_engine.experiments.sleep import tone
 from dream_engine.experiments.trial import white_noise
 
 

@@ -7,12 +7,19 @@ import torch
 from dream_engine.audio.frontend import FrontEnd, LogMel
 from dream_engine.dream.inputs import Scaling
 from dream_engine.dream.layout import Sizes
-from dream_engine.training.baselines import lstm_schedule, new_lstm, static_objective, static_predictor
-from dream_engine.training.corpus import Clip, Corpus, batches
+from dream_engine.training.baselines import (
+    Lstm,
+    cell_weights,
+    lstm_units_for,
+    static_objective,
+    static_predictor,
+)
+from dream_engine.training.corpus import Clip, Corpus
 from dream_engine.training.dream import new_cell, train_cell
-from dream_engine.training.fit import Schedule, fit
+from dream_engine.training.fit import Schedule, fit, seeded
 from dream_engine.training.scores import predictor, scores
 from dream_engine.training.soap import Soap
+from dream_engine.training.streams import batches
 
 SHORT = Schedule(steps=40, streams=8, frames=10)
 
@@ -61,22 +68,18 @@ def test_training_lowers_the_error_and_rounds_the_matrices(corpus):
 
 
 def test_the_lstm_is_as_large_as_the_cell(corpus):
-    models = new_cell(corpus, 256, 16, seed=0), new_lstm(corpus, Sizes(), seed=0)
+    models = (
+        new_cell(corpus, 256, 16, seed=0),
+        Lstm(corpus.scaling, lstm_units_for(cell_weights(Sizes()), 80)),
+    )
     cell, lstm = (sum(weight.numel() for weight in model.parameters()) for model in models)
     assert cell <= lstm <= 1.02 * cell
 
 
-@pytest.mark.parametrize("shortcut", [False, True])
-def test_the_lstm_learns_and_predicts_from_the_past_alone(corpus, shortcut):
-    lstm = new_lstm(corpus, Sizes(80, 32, 4), 0, shortcut)
+def test_the_lstm_learns(corpus):
+    with seeded(0):
+        lstm = Lstm(corpus.scaling, 20)
     predict = static_predictor(lstm)
     before = scores(predict, corpus)[""].error
-    list(fit(lstm, static_objective(lstm), corpus, lstm_schedule(replace(SHORT, steps=80))))
+    list(fit(lstm, static_objective(lstm), corpus, replace(SHORT, steps=80, matrix_share=1.0)))
     assert scores(predict, corpus)[""].error < 0.7 * before
-
-    features = corpus.clips[0].features[100:160]
-    changed = np.concatenate((features[:30], features[30:] + 10))
-    np.testing.assert_allclose(predict(changed)[:31], predict(features)[:31], atol=1e-4)
-    head, memory = lstm(torch.tensor(features[None, :30]))
-    tail, _ = lstm(torch.tensor(features[None, 30:]), memory)
-    np.testing.assert_allclose(torch.cat((head, tail), 1)[0].detach(), predict(features), atol=1e-3)

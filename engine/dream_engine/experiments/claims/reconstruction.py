@@ -15,12 +15,13 @@ from dream_engine.dream.cell import DreamCell
 from dream_engine.dream.inputs import Scaling
 from dream_engine.errors import AudioError
 from dream_engine.experiments.estimate import estimate, judged
-from dream_engine.experiments.fitted import CELL, LINEAR, LSTM, TRANSFORMER, TWIN, one_thread
+from dream_engine.experiments.fitted import CELL, LINEAR, LSTM, TRANSFORMER, TWIN
 from dream_engine.experiments.material import Material, speech_among
 from dream_engine.experiments.progress import Progress, shares
 from dream_engine.experiments.result import Chart, Finding, Outcome, Scale, Series
 from dream_engine.experiments.trial import SECOND, Trial
 from dream_engine.training.baselines import INPUT_GAIN
+from dream_engine.training.fit import seeded, torch_for_training
 from dream_engine.training.transformer import Transformer
 
 CLIPS, RATE = 9, 1e-3
@@ -63,7 +64,7 @@ def clip_losses(rebuilt: Tensor, x: Tensor, scaling: Scaling) -> Tensor:
     return (rebuilt - x).square().mean((1, 2)) * scaling.scale**2
 
 
-@one_thread()
+@torch_for_training()
 def training_losses(
     model: Rebuilder, features: Floats, scaling: Scaling, epochs: int, progress: Progress
 ) -> Floats:
@@ -104,8 +105,7 @@ def run(trial: Trial) -> Outcome:
     for kind, part in zip(_COSTS, shares(trial.progress, *_COSTS.values()), strict=True):
         runs = []
         for seed, share in enumerate(shares(part, *[1] * seeds)):
-            with torch.random.fork_rng([]):
-                torch.manual_seed(seed)
+            with seeded(seed):
                 model = Rebuilder(kind, scaling)
             runs.append(training_losses(model, features, scaling, epochs, share))
         # (epochs, seeds), or with one seed, (epochs, clips)
@@ -134,10 +134,8 @@ def run(trial: Trial) -> Outcome:
 
 def findings(final: dict[str, Floats], weights: dict[str, int]) -> tuple[Finding, ...]:
     lstm, transformer, twin = (estimate(final[kind] / final[CELL]) for kind in (LSTM, TRANSFORMER, TWIN))
-    copied, rule = (
-        estimate(final[COPY]),
-        f"A ratio of at least {PAPER_LEAST_RATIO}, the least that the paper gives.",
-    )
+    copied = estimate(final[COPY])
+    rule = f"A ratio of at least {PAPER_LEAST_RATIO}, the least that the paper gives."
     return (
         Finding(
             "DREAM's loss is a 47th of an LSTM's",

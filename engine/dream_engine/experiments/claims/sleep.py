@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dream_engine.arrays import Floats
+from dream_engine.dream.backends.scan import Keep
 from dream_engine.dream.layout import CellState
 from dream_engine.dream.model import Model
 from dream_engine.experiments.consolidation import with_slow_weights
@@ -14,6 +15,7 @@ from dream_engine.experiments.material import Material, speech_among, thinned
 from dream_engine.experiments.progress import counted, shares
 from dream_engine.experiments.result import Chart, Finding, Outcome, Product, Scale, Series
 from dream_engine.experiments.trial import SECOND, Trial, hear, levelled, mean_square
+from dream_engine.training.clip_scan import scan_clip
 
 TONES = {
     **{f"{hertz} Hz": (hertz,) for hertz in (220, 440, 880, 1000, 2500)},
@@ -46,7 +48,8 @@ def returning(model: Model, first: Floats, between: Floats, again: Floats) -> Re
 
 
 def slept_on(model: Model, features: Floats) -> Model:
-    state = hear(model, features, [model.parameters._replace(sleep=1)]).state[0]
+    last = Keep(state_every=len(features), predictions=False)
+    state = scan_clip(model, features, last, [model.parameters._replace(sleep=1)]).states[0, 0]
     return with_slow_weights(model, CellState(state, model.sizes).slow, len(features) / SECOND)
 
 
@@ -124,7 +127,6 @@ def _findings(found: Mapping[str, Estimate], gains: Mapping[str, Sequence[Estima
         estimate([own.mean - other.mean for own, other in zip(gains[condition], gains[control], strict=True)])
         for condition, control in (("Same sound", "Another first"), ("After 5 minutes", _BOTH))
     )
-
     lasting = min(lasting, found["After 5 minutes"], key=lambda each: each.low)
 
     def lower(claim: str, stated: str, condition: str, where: str) -> Finding:

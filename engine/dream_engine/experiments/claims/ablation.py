@@ -27,10 +27,8 @@ BLOCKS: dict[str, dict[str, Any]] = {
 RANKS = (2, 4, 8, 16, 32, 64)
 LEVELS = (0.05, 0.1, 0.2, 0.3, 0.5, 0.8)  # of surprise, below which a write is skipped
 SHUT = 0.5
-QUICK, FULL = (
-    Schedule(steps=80, streams=16),
-    Schedule(steps=500, streams=48),
-)  # short, as there are twelve cells
+# Short, as there are twelve cells.
+QUICK, FULL = Schedule(steps=80, streams=16), Schedule(steps=500, streams=48)
 _RESEEDED = "Another seed"
 _MOST_PASSES = 12
 

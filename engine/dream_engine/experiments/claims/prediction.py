@@ -10,13 +10,12 @@ from numpy.typing import NDArray
 from dream_engine.arrays import Floats
 from dream_engine.experiments.estimate import Estimate, estimate, judged, saving
 from dream_engine.experiments.fitted import CELL, LINEAR, LSTM, TRANSFORMER, TWIN, Workshop
-from dream_engine.experiments.joins import Join, frame_errors, joined, repeat_last
-from dream_engine.experiments.material import UNSORTED, Material, Take
+from dream_engine.experiments.material import UNSORTED, Join, Material, Take
 from dream_engine.experiments.progress import Progress, counted, shares
 from dream_engine.experiments.result import Chart, Finding, Outcome, Scale, Series
 from dream_engine.experiments.trial import SECOND, Trial
 from dream_engine.training.corpus import Clip
-from dream_engine.training.scores import Predictor, predictor
+from dream_engine.training.scores import Predictor, frame_errors, predictor, repeat_last
 
 SEEDS = {CELL: 3, LSTM: 3, TWIN: 1, TRANSFORMER: 1, LINEAR: 1}
 GOAL_AFTER_A_CHANGE = 5.0  # percent below the twin
@@ -69,7 +68,7 @@ def scene_changes(material: Material, takes: Sequence[Take], count: int) -> Iter
             samples, length = kind[random.integers(len(kind))].samples, seconds * material.rate
             start = random.integers(max(1, len(samples) - length))
             parts.append(samples[start : start + length])
-        yield joined(material, *parts)
+        yield material.joined(*parts)
 
 
 def run(trial: Trial) -> Outcome:

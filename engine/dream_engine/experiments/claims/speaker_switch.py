@@ -18,11 +18,11 @@ from dream_engine.arrays import Floats
 from dream_engine.errors import AudioError
 from dream_engine.experiments.estimate import Estimate, estimate, judged
 from dream_engine.experiments.fitted import CELL, LSTM, TRANSFORMER, TWIN, Workshop
-from dream_engine.experiments.joins import Join, frame_errors, joined
 from dream_engine.experiments.material import Material, Take, speech_among, thinned
 from dream_engine.experiments.progress import counted, shares
 from dream_engine.experiments.result import Chart, Finding, Outcome, Product, Scale, Series
 from dream_engine.experiments.trial import SECOND, Trial, hear, levelled
+from dream_engine.training.scores import frame_errors
 
 WAYS = ("Another voice", "A cut in one voice", "No cut")
 BEFORE, AFTER = 10, 150  # frames kept on each side of the cut
@@ -105,7 +105,7 @@ def run(trial: Trial) -> Outcome:
     surprise, tau = np.empty((2, len(WAYS), len(cuts), BEFORE + AFTER), np.float32)
     errors = {kind: np.empty((2, len(cuts), AFTER), np.float32) for kind in fitted}  # switched, and uncut
     for index, cut in enumerate(counted(cuts, hearing)):
-        joins: list[Join] = [joined(material, lead, cut.voice) for lead in cut.leads]
+        joins = [material.joined(lead, cut.voice) for lead in cut.leads]
         first = joins[0].first
         for way, (features, _) in enumerate(joins):
             heard, kept = hear(trial.model, features), slice(first - BEFORE, first + AFTER)
