@@ -28,8 +28,8 @@ if TYPE_CHECKING:
     from dream_engine.errors import DreamvizWarning as DreamvizWarning
     from dream_engine.events.detection import Event as Event
     from dream_engine.events.detection import similarity as similarity
-    from dream_engine.exchange.labels import Label as Label
-    from dream_engine.exchange.labels import read_labels as read_labels
+    from dream_engine.exchange.label import Label as Label
+    from dream_engine.exchange.label_reading import read_labels as read_labels
     from dream_engine.exchange.scoring import compare as compare
     from dream_engine.experiments.calibration import calibrate as calibrate
     from dream_engine.experiments.consolidation import consolidated as consolidated
@@ -49,8 +49,8 @@ _HOMES = {
     "Mark": "dream_engine.analysis.plan",
     "Event": "dream_engine.events.detection",
     "similarity": "dream_engine.events.detection",
-    "Label": "dream_engine.exchange.labels",
-    "read_labels": "dream_engine.exchange.labels",
+    "Label": "dream_engine.exchange.label",
+    "read_labels": "dream_engine.exchange.label_reading",
     "read_review": "dreamviz.review.store",
     "compare": "dream_engine.exchange.scoring",
     "calibrate": "dream_engine.experiments.calibration",

@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dream_engine.errors import ParameterError
-from dream_engine.exchange.labels import FORMATS, Label, read_labels
+from dream_engine.exchange.label import Label
+from dream_engine.exchange.label_reading import read_labels
+from dream_engine.exchange.label_writing import FORMATS
 from dream_engine.exchange.traces import write_traces
 from dreamviz.review import exports
 from dreamviz.review.inputs import InputDialog

@@ -12,7 +12,8 @@ import numpy as np
 from dream_engine.audio.decode import AudioFile
 from dream_engine.audio.sound import Sound
 from dream_engine.exchange.clips import write_clips
-from dream_engine.exchange.labels import FORMATS, Label, label_bytes, write_labels
+from dream_engine.exchange.label import Label
+from dream_engine.exchange.label_writing import FORMATS, label_bytes, write_labels
 from dream_engine.files import atomic, make_folder
 from dream_engine.tables import safe_cell
 from dreamviz.review.listing import Listing

@@ -13,7 +13,8 @@ from dream_engine.batch.results import Result
 from dream_engine.batch.settings import OUTPUTS, PER_FRAME
 from dream_engine.events.detection import CHANGE, ONSET
 from dream_engine.exchange.clips import write_clips
-from dream_engine.exchange.labels import Label, clock_time, label_bytes, label_of
+from dream_engine.exchange.label import Label
+from dream_engine.exchange.label_writing import clock_time, label_bytes, label_of
 from dream_engine.tables import safe_cell
 
 SUMMARY = "summary.csv"

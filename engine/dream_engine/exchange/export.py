@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from dream_engine.errors import ParameterError
 from dream_engine.exchange.clips import write_clips
-from dream_engine.exchange.labels import FORMATS, format_of, label_of, write_labels
+from dream_engine.exchange.label_writing import FORMATS, format_of, label_of, write_labels
 from dream_engine.exchange.start_time import start_time
 from dream_engine.exchange.traces import write_traces
 from dream_engine.files import PathLike

@@ -9,7 +9,7 @@ import dreamviz
 from dream_engine.audio.decode import AudioFile
 from dream_engine.exchange import traces
 from dream_engine.exchange.clips import write_clips
-from dream_engine.exchange.labels import Label
+from dream_engine.exchange.label import Label
 
 
 @pytest.mark.parametrize("subtype", ["PCM_16", "PCM_24", "FLOAT"])

@@ -7,7 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dream_engine.errors import ParameterError, StorageError
-from dream_engine.exchange.labels import FORMATS, Label, format_of, read_labels, write_labels
+from dream_engine.exchange.label import Label
+from dream_engine.exchange.label_reading import read_labels
+from dream_engine.exchange.label_writing import FORMATS, format_of, write_labels
 
 LABELS = [
     Label(1.5, 2.25, "tawny owl", "onset", 0.875, 400.0, 1200.5, "accepted"),

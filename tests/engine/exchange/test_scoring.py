@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy.optimize import linear_sum_assignment
 
 from dream_engine.errors import ParameterError
-from dream_engine.exchange.labels import Label
+from dream_engine.exchange.label import Label
 from dream_engine.exchange.scoring import compare
 
 

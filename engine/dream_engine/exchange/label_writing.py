@@ -1,4 +1,4 @@
-"""Labels, and the files in which Audacity, Raven and spreadsheets keep them."""
+"""Writes labels as Audacity, Raven and spreadsheets keep them."""
 
 import csv
 import io
@@ -10,9 +10,7 @@ from pathlib import Path
 
 from dream_engine.errors import ParameterError
 from dream_engine.events.detection import Event
-from dream_engine.exchange.label import THINNEST
-from dream_engine.exchange.label import Label as Label
-from dream_engine.exchange.label_reading import read_labels as read_labels
+from dream_engine.exchange.label import THINNEST, Label
 from dream_engine.files import PathLike, atomic
 from dream_engine.tables import safe_cell
 
