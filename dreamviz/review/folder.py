@@ -4,7 +4,6 @@ import hashlib
 import os
 import threading
 import time
-import warnings
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -17,7 +16,7 @@ from dream_engine.batch.results import Result, Stamp, is_batch, read_results, st
 from dream_engine.batch.run import Report, run_batch
 from dream_engine.batch.settings import Settings
 from dream_engine.dream.model import Model, load_model
-from dream_engine.errors import AudioError, DreamvizError, DreamvizWarning
+from dream_engine.errors import AudioError, DreamvizError
 from dream_engine.files import cache_folder
 from dreamviz.review.sheet import Sheet
 from dreamviz.review.store import Keeper, fingerprint, glance, glances
@@ -58,14 +57,14 @@ class Folder:
         self.settings = Settings(model, dict(options.settings), options.channel)
         self._sources = [self.path]
         if self.batched:
-            results = _results(self.path)
+            results = read_results(self.path)
             self.settings = results[0].settings if results else self.settings
             self._sources = [result.source for result in results]
             self._take(self._read(self.path, results))
         elif not find_audio([self.path]):
             raise AudioError(f"There is no audio in {path}. Choose another folder.")
         elif is_batch(self._cache) and not options.settings and options.channel is None:
-            for result in _results(self._cache)[:1]:  # the input that was chosen last time
+            for result in read_results(self._cache)[:1]:  # the input that was chosen last time
                 self.settings = replace(result.settings, model=model)
 
     def analyse(self, settings: Settings | None = None) -> None:
@@ -81,7 +80,7 @@ class Folder:
 
         def read() -> _Read:
             recipe = wanted.recipe()
-            results = _results(self._cache) if is_batch(self._cache) else []
+            results = read_results(self._cache) if is_batch(self._cache) else []
             return self._read(self._cache, [r for r in results if r.recipe == recipe and not r.changed])
 
         def progress(share: float) -> None:
@@ -176,8 +175,3 @@ class Folder:
         sheet = Sheet(name, run, settings.channel, source, stated_start=result.start)
         sheet.findings = sheet.batched = result.findings
         return sheet
-
-
-def _results(folder: Path) -> list[Result]:
-    with warnings.catch_warnings(action="ignore", category=DreamvizWarning):
-        return read_results(folder)

@@ -3,16 +3,43 @@
 import hashlib
 import json
 import os
+import shutil
 from collections import defaultdict
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock, Timeout
+
 from dream_engine.batch.results import STORE, stamp_of
 from dream_engine.errors import StorageError
-from dream_engine.files import atomic, make_folder
+from dream_engine.files import make_folder
 
 STAGING = f"{STORE}/unfinished"  # emptied by each run, so a kill leaves no drafts among the outputs
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[Path]:
+    """Keep other runs out, and yield an empty folder for unfinished files."""
+    store = make_folder(folder / STORE)
+    staging = folder / STAGING
+    try:
+        lock = FileLock(store / "lock").acquire(timeout=0)
+    except Timeout as error:
+        raise StorageError(
+            f"Another batch is writing to {folder}. Wait, or choose another folder."
+        ) from error
+    except OSError as error:
+        raise StorageError(f"Cannot write to {folder}: {error.strerror}. Choose another place.") from error
+    with lock:
+        shutil.rmtree(staging, ignore_errors=True)
+        for draft in store.glob(".*.part.*"):
+            draft.unlink()
+        try:
+            yield make_folder(staging)
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
 
 
 class Ledger:
@@ -43,14 +70,16 @@ class Ledger:
 
     def key_of(self, name: str) -> str | None:
         """What the file was made from, or None if it is missing, another's, or edited since."""
-        path, entries = self.folder / name, self._written.get(name, [])[::-1]
+        if not (entries := self._written.get(name, [])[::-1]):
+            return None
+        path = self.folder / name
         if not (stamp := stamp_of(path)) or not path.is_file():
             return None
         same = [entry for entry in entries if tuple(entry["stamp"]) == stamp][:1]
         if not same and any(entry["stamp"][0] == stamp[0] for entry in entries):  # copied, perhaps
             digest = _digest(path)
             same = [entry for entry in entries if entry["digest"] == digest]
-        if not same and entries and not stamp[0]:
+        if not same and not stamp[0]:
             return "emptied"  # by a power cut, before the system had written it out
         return str(same[0]["key"]) if same else None
 
@@ -65,14 +94,15 @@ class Ledger:
         path = self.folder / name
         make_folder(path.parent)
         staged = self.folder / STAGING / "next" if isinstance(content, bytes) else content
-        if isinstance(content, bytes):
-            with atomic(staged, durable=False) as draft:
-                draft.write_bytes(content)
-        self._add({"file": name, "stamp": stamp_of(staged), "digest": _digest(staged), "key": key})
         try:
+            if isinstance(content, bytes):
+                staged.write_bytes(content)
+            self._add({"file": name, "stamp": stamp_of(staged), "digest": _digest(staged), "key": key})
             staged.replace(path)
         except OSError as error:
-            raise StorageError(f"Cannot write {path}: {error.strerror}. Close it if it is open.") from error
+            raise StorageError(
+                f"Cannot write {path}: {error.strerror}. Close it if it is open, or free some space."
+            ) from error
 
     def set_failure(self, name: str, source: Path, cause: str | None) -> None:
         if cause or name in self.failures:

@@ -1,10 +1,11 @@
 """Each recording's candidates, as a batch keeps them in its folder."""
 
 import hashlib
+import io
 import json
 import os
-import warnings
 import zipfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -13,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from dream_engine.batch.settings import Settings
-from dream_engine.errors import DreamvizWarning, StorageError
+from dream_engine.errors import StorageError
 from dream_engine.events.detection import Findings
 from dream_engine.files import PathLike, atomic, make_folder
 
@@ -70,17 +71,13 @@ class Result:
             "sensitivity": self.sensitivity,
             "notes": self.notes,
         }
-        path = (
-            make_folder(self.folder / STORE)
-            / f"{hashlib.sha256(os.fsencode(self.name)).hexdigest()[:20]}.npz"
+        packed = io.BytesIO()  # as a zip file is written in many small steps
+        np.savez(
+            packed, allow_pickle=False, about=np.array(json.dumps(about).encode()), **self.findings.to_arrays()
         )
-        with atomic(path, durable=False) as draft:
-            np.savez(
-                draft,
-                allow_pickle=False,
-                about=np.array(json.dumps(about).encode()),
-                **self.findings.to_arrays(),
-            )
+        stem = hashlib.sha256(os.fsencode(self.name)).hexdigest()[:20]
+        with atomic(make_folder(self.folder / STORE) / f"{stem}.npz", durable=False) as draft:
+            draft.write_bytes(packed.getbuffer())
 
 
 def stamp_of(path: Path) -> Stamp | None:
@@ -100,8 +97,8 @@ def is_batch(folder: PathLike) -> bool:
     return (Path(folder) / STORE).is_dir()
 
 
-def read_results(folder: PathLike) -> list[Result]:
-    """In order of name. One that is damaged is left out, with a DreamvizWarning."""
+def read_results(folder: PathLike, damaged: Callable[[Path], object] = lambda path: None) -> list[Result]:
+    """In order of name. One that cannot be read is left out, and `damaged` hears of its file."""
     if not is_batch(folder):
         raise StorageError(f"{folder} holds no results. Make them with: dreamviz analyze PATH --out DIR")
     root, results = Path(folder).resolve(), []
@@ -109,8 +106,7 @@ def read_results(folder: PathLike) -> list[Result]:
         try:
             results.append(_read(path, root))
         except (OSError, EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile):
-            message = f"The result {path} is damaged. Run the batch again to make it anew."
-            warnings.warn(message, DreamvizWarning, stacklevel=2)
+            damaged(path)
     return sorted(results, key=lambda result: result.name)
 
 

@@ -1,29 +1,25 @@
 """A batch from start to end: what is left to do, who does it, and what is kept."""
 
 import os
-import shutil
-import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from dream_engine.audio.decode import AudioFile
 from dream_engine.batch.cluster import on_cluster
 from dream_engine.batch.job import Done, Job, Outcome, run_job
-from dream_engine.batch.ledger import STAGING, Ledger
+from dream_engine.batch.ledger import Ledger, claimed
 from dream_engine.batch.names import Group, find_sources, moved, name_sources
 from dream_engine.batch.outputs import SUMMARY, formats_for, is_written, write_outputs, write_summary
-from dream_engine.batch.results import STORE, Result, model_path, read_results, stamp_of
+from dream_engine.batch.results import Result, model_path, read_results, stamp_of
 from dream_engine.batch.settings import PER_FRAME, Settings
 from dream_engine.batch.workers import Outcomes, Watch, in_workers
 from dream_engine.dream.backends.choice import choose
 from dream_engine.dream.model import Model, load_model
-from dream_engine.errors import DreamvizError, DreamvizWarning, ParameterError, StorageError
-from dream_engine.files import PathLike, make_folder
+from dream_engine.errors import DreamvizError, ParameterError
+from dream_engine.files import PathLike
 
 GPU_JOBS = 2  # each holds a CUDA context; two let one decode while the other runs
 _WORTH_WORKERS = 3000  # seconds of sound; less is analysed in about the time that workers take to start
@@ -71,7 +67,7 @@ def run_batch(
     earlier = Ledger(folder)
     groups = find_sources([paths] if isinstance(paths, str | os.PathLike) else paths, earlier)
     earlier.check_free(SUMMARY)
-    with _claimed(folder) as staging:
+    with claimed(folder) as staging:
         batch = _Batch(folder, staging, settings, report or Report(), progress)
         try:
             if todo := batch.plan(groups):
@@ -92,29 +88,6 @@ class _Stopped(BaseException):
         self.error = error
 
 
-@contextmanager
-def _claimed(folder: Path) -> Iterator[Path]:
-    """Keep other runs out, and yield an empty folder for unfinished files."""
-    store = make_folder(folder / STORE)
-    staging = folder / STAGING
-    try:
-        lock = FileLock(store / "lock").acquire(timeout=0)
-    except Timeout as error:
-        raise StorageError(
-            f"Another batch is writing to {folder}. Wait, or choose another folder."
-        ) from error
-    except OSError as error:
-        raise StorageError(f"Cannot write to {folder}: {error.strerror}. Choose another place.") from error
-    with lock:
-        shutil.rmtree(staging, ignore_errors=True)
-        for draft in store.glob(".*.part.*"):
-            draft.unlink()
-        try:
-            yield make_folder(staging)
-        finally:
-            shutil.rmtree(staging, ignore_errors=True)
-
-
 class _Batch:
     def __init__(
         self, folder: Path, staging: Path, settings: Settings, report: Report, progress: Watch
@@ -123,8 +96,7 @@ class _Batch:
         self.report, self.progress = report, progress
         self.model, self.recipe = load_model(settings.model), settings.recipe()
         self.ledger = Ledger(folder)
-        with warnings.catch_warnings(action="ignore", category=DreamvizWarning):  # they are made anew
-            self.results = {result.name: result for result in read_results(folder)}
+        self.results = {result.name: result for result in read_results(folder)}  # damaged ones are made anew
         self.names: dict[Path, str] = {}
 
     def watch(self, running: float = 0.0) -> None:
@@ -197,7 +169,7 @@ def _outcomes(
     if scheduler:
         return on_cluster(todo, model, scheduler, watch)
     watch(0.0)
-    choose(model, "cpu")  # compiled and cached here, once, and not by every worker
+    choose(model, "cpu")  # here, so that it compiles once, and a failure is not put down to every file
     backend = choose(model, todo[0].backend).backend.name
     if len(todo) == 1 or ((jobs is None or len(todo) == 2) and _is_light(todo)):
         return ((job, run_job(job, model, watch)) for job in todo)
