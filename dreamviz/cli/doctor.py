@@ -2,7 +2,6 @@
 
 import argparse
 import multiprocessing
-import os
 import platform
 import re
 import shutil
@@ -15,8 +14,9 @@ from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from dream_engine.errors import DreamvizError
+from dream_engine.errors import DreamvizError, needing_kernel_cache
 from dreamviz import __version__
+from dreamviz.cli.options import has_display
 
 _ROOM_BYTES = 2**30
 _REINSTALL = "Install dreamviz again, in a new environment."
@@ -48,7 +48,8 @@ def run(arguments: argparse.Namespace) -> int:
     failed = False
     for name, check in checks.items():
         try:
-            finding = check()
+            with needing_kernel_cache():
+                finding = check()
         except DreamvizError as error:
             finding = Finding("FAIL", str(error))
         except Exception as error:
@@ -73,13 +74,10 @@ def window() -> Finding:
             linked = subprocess.run(["ldd", xcb], capture_output=True, text=True).stdout
             if missing := sorted(set(re.findall(r"(\S+) => not found", linked))):
                 return Finding("FAIL", f"Qt lacks {', '.join(missing)}. {remedy}")
-        if not any(map(os.getenv, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))):
-            return Finding(
-                "note", "There is no display. Set DISPLAY for the window; other commands need none."
-            )
-    with ProcessPoolExecutor(
-        1, multiprocessing.get_context("spawn")
-    ) as pool:  # Qt aborts when it cannot start
+    if not has_display():
+        return Finding("note", "There is no display. Set DISPLAY for the window; other commands need none.")
+    # In another process, as Qt aborts when it cannot start.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         try:
             return Finding("ok", f"Qt {QtCore.qVersion()} on {pool.submit(_screen).result()}")
         except BrokenExecutor:

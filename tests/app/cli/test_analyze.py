@@ -55,6 +55,16 @@ def test_it_needs_neither_qt_nor_torch(voice_file, tmp_path):
     subprocess.run([sys.executable, "-c", script, *words], check=True)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="moves the cache folder")
+def test_with_nowhere_to_keep_kernels_it_says_so_in_a_line(voice_file, tmp_path):
+    # As with a read-only install, numba may use only the cache folder, and that cannot be made.
+    nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserWideCacheLocator", "XDG_CACHE_HOME": str(voice_file)}
+    words = [sys.executable, "-m", "dreamviz", "analyze", voice_file, "--out", tmp_path / "out"]
+    done = subprocess.run(words, env=os.environ | nowhere, capture_output=True, text=True)
+    assert done.returncode == 1 and "Traceback" not in done.stderr
+    assert done.stderr.splitlines()[-1].startswith("dreamviz: Compiled kernels cannot be kept")
+
+
 @pytest.mark.skipif(os.name != "posix", reason="sends signals")
 @pytest.mark.parametrize("how", ["Ctrl-C", "kill"])
 def test_a_stopped_run_leaves_no_workers_and_resumes(voice, tmp_path, capsys, how):
