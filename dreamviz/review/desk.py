@@ -18,6 +18,7 @@ from dreamviz.review.sheet import REJECTED_ENTRY, Sheet, listed
 from dreamviz.review.shelf import Input, Shelf
 
 if TYPE_CHECKING:
+    from dream_engine.batch.settings import Settings
     from dreamviz.session.session import Session
 
 TOLERANCE_S = 0.5  # between an event and a reference label
@@ -197,6 +198,11 @@ class Desk:
                 self._do(_Step(lambda: self.shelf.use(before), lambda: self.shelf.use(wanted)))
         except DreamvizError as error:
             self.session.notices.trouble(error, topic="review")
+
+    def analyse_folder(self, wanted: "Settings") -> None:
+        if folder := self.shelf.folder:
+            before = folder.settings
+            self._do(_Step(lambda: folder.analyse(before), lambda: folder.analyse(wanted)))
 
     def undo(self) -> None:
         if self.past:

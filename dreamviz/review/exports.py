@@ -9,8 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dream_engine.audio.decode import AudioFile
-from dream_engine.audio.sound import Sound
 from dream_engine.exchange.clips import write_clips
 from dream_engine.exchange.label import Label
 from dream_engine.exchange.label_writing import FORMATS, label_bytes, write_labels
@@ -79,13 +77,5 @@ def write_folder(parts: list[Part], parent: Path, format: str, progress: Callabl
             def tick(share: float, done: int = done) -> None:
                 progress((done + share) / len(parts))
 
-            write_clips(sound_of(sheet), labels, place, progress=tick)
+            write_clips(sheet.open_sound(), labels, place, progress=tick)
     return make_folder(folder)
-
-
-def sound_of(sheet: Sheet) -> Sound:
-    """Opens the file if the sheet is in a queue."""
-    if sheet.sound:
-        return sheet.sound
-    assert sheet.path
-    return AudioFile(sheet.path)

@@ -1,7 +1,5 @@
 """A folder as one queue: a batch's results, or recordings that are analysed into the user's cache."""
 
-import hashlib
-import os
 import threading
 import time
 from collections.abc import Callable
@@ -17,7 +15,7 @@ from dream_engine.batch.run import Report, run_batch
 from dream_engine.batch.settings import Settings
 from dream_engine.dream.model import Model, load_model
 from dream_engine.errors import AudioError, DreamvizError
-from dream_engine.files import cache_folder
+from dreamviz.review import cache
 from dreamviz.review.sheet import Sheet
 from dreamviz.review.store import Keeper, fingerprint, glance, glances
 from dreamviz.session import plans
@@ -47,7 +45,7 @@ class Folder:
         self.report = Report()
         self.stopped = False  # before the end
         self.batched = is_batch(self.path)
-        self._cache = cache_folder("batches") / hashlib.sha256(os.fsencode(self.path)).hexdigest()[:20]
+        self._cache = cache.batch_of(self.path)
         self._known: dict[tuple[Path, Stamp], Sheet] = {}
         with suppress(DreamvizError):  # it has been reported
             keeper.flush()
@@ -57,15 +55,16 @@ class Folder:
         self.settings = Settings(model, dict(options.settings), options.channel)
         self._sources = [self.path]
         if self.batched:
-            results = read_results(self.path)
+            damaged: list[Path] = []
+            results = read_results(self.path, damaged.append)
             self.settings = results[0].settings if results else self.settings
             self._sources = [result.source for result in results]
             self._take(self._read(self.path, results))
+            self.problems |= {file.name: f"{file} is damaged. Run the batch again." for file in damaged}
         elif not find_audio([self.path]):
             raise AudioError(f"There is no audio in {path}. Choose another folder.")
-        elif is_batch(self._cache) and not options.settings and options.channel is None:
-            for result in read_results(self._cache)[:1]:  # the input that was chosen last time
-                self.settings = replace(result.settings, model=model)
+        elif not options.settings and options.channel is None:
+            self.settings = cache.remembered(self.path, self.settings)
 
     def analyse(self, settings: Settings | None = None) -> None:
         """Go on from where the last run stopped, or start again with other settings."""
@@ -77,6 +76,8 @@ class Folder:
         job = self.job = Job(f"Analysing {self.path.name}", cancellable=True)
         report = self.report = Report()
         self.stopped, shown, due = False, 0, 0.0
+        if isinstance(wanted.model, Model):
+            self._models.setdefault(wanted.model.digest, wanted.model)
 
         def read() -> _Read:
             recipe = wanted.recipe()
@@ -93,10 +94,14 @@ class Folder:
 
         def work() -> tuple[_Read, bool]:
             with self._turn:  # a cancelled run holds the folder until it has stopped
+                if settings and not self.batched:
+                    cache.remember(self.path, self.settings)  # the latest, whichever job has its turn last
+                stopped = True
                 with suppress(Cancelled):
                     run_batch(self._sources, self._cache, wanted, progress=progress, report=report)
-                    return read()._replace(problems=dict(report.failed)), False
-                return read()._replace(problems=dict(report.failed)), True
+                    stopped = False
+                cache.prune(keep=self._cache)
+                return read()._replace(problems=dict(report.failed)), stopped
 
         def done(outcome: tuple[_Read, bool]) -> None:
             self._show(job, outcome[0])
@@ -143,7 +148,7 @@ class Folder:
         for file, new in read.sheets.items():
             sheet = self._known.setdefault(file, new)
             if (sheet.run, sheet.channel) != (new.run, new.channel):
-                sheet.run, sheet.channel = new.run, new.channel
+                sheet.run, sheet.channel, sheet.history = new.run, new.channel, None
                 sheet.findings, sheet.batched = new.findings, new.batched
             self.sheets.append(sheet)
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,10 @@ from dream_engine.analysis.signal import Signal
 from dream_engine.audio.sound import Sound
 from dream_engine.events.detection import NOTHING, Findings, least_score
 from dreamviz.review.notes import ADDED, ALL_KINDS, REJECTED, VERDICTS, Note, Review
+
+if TYPE_CHECKING:
+    from dreamviz.session.document import Version
+    from dreamviz.session.history import History
 
 Entries = NDArray[Any]
 ENTRY = np.dtype(
@@ -41,6 +45,7 @@ class Sheet:
     review: Review = field(default_factory=Review)
     findings: Findings = NOTHING
     batched: Findings | None = None  # what a batch found with `run`
+    history: "History[Version] | None" = None  # in a queue, of the changes to the cell while it was open
     sound: Sound | None = None  # unless it is in a queue
     _made: tuple[Findings, tuple[Note, ...], Entries] | None = None
 
@@ -51,6 +56,15 @@ class Sheet:
     @property
     def audible(self) -> bool:
         return not isinstance(self.sound, Signal)
+
+    def open_sound(self) -> Sound:
+        """Reads the disk if the sheet is in a queue."""
+        from dream_engine.audio.decode import AudioFile
+
+        if self.sound:
+            return self.sound
+        assert self.path
+        return AudioFile(self.path)
 
     def clock(self, seconds: float) -> datetime | None:
         return self.start and self.start + timedelta(seconds=seconds)

@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from dream_engine.analysis.plan import Plan
+from dream_engine.analysis.plan import Plan, RunPlan
+from dream_engine.dream.model import Model
 from dream_engine.errors import DreamvizError
 from dream_engine.events.band import Band, checked_band
 from dream_engine.events.detection import Findings
@@ -30,6 +31,11 @@ class Input(NamedTuple):
     band: Band = None
 
 
+def _cell_of(run: RunPlan) -> tuple[Model, dict[str, float]]:
+    """Its model, and the last value of each parameter that is set."""
+    return run.model, {edit.name: edit.value for edit in run.edits if edit.kind == "set"}
+
+
 class Shelf:
     def __init__(self, session: "Session", emptied: Callable[[], None], changed: Callable[[], None]) -> None:
         """`emptied` hears when other recordings take the place of these, and `changed` of new findings."""
@@ -39,6 +45,7 @@ class Shelf:
         self._keeper = Keeper()
         self._document: Document | None = None
         self._ticket = 0
+        self._arrived_with: RunPlan | None = None  # the run of a queue's open file, when it was opened
         self._seen: object = None  # how far the analysis was at the last look
         self._look: Job | None = None
         self._looked_at = 0.0
@@ -119,7 +126,7 @@ class Shelf:
         )
 
     def visit(self, sheet: Sheet, then: Callable[[], object]) -> None:
-        """Make the sheet's recording the open sound, with the batch's settings."""
+        """Make the sheet's recording the open sound: as it was left, or else with the batch's settings."""
         session = self._session
         document = session.document
         if sheet is self.open and document and document.source.channel == sheet.channel:
@@ -134,10 +141,8 @@ class Shelf:
         def opened(plan: Plan) -> None:
             if session.still_opening(ticket):
                 self.update()
-                if self.open and self.open.batched is not None:  # its changed parameters go with it
-                    self._found(self.open, self.open.batched)
-                plan.marks, plan.extras = sheet.review.marks, {EXTRA: sheet.review.describe()}
-                self._document, self.open, self._seen = session.adopt(plan).document, sheet, None
+                self._offer_for_all()
+                self._arrive(sheet, plan)
                 then()
 
         def work() -> Plan:
@@ -173,6 +178,31 @@ class Shelf:
             if wanted.gain != self.input.gain:
                 document.set_parameters({"gain": wanted.gain}, 0, "input")
             document.set_band(band, "input")
+
+    def _arrive(self, sheet: Sheet, plan: Plan) -> None:
+        plan.runs = sheet.history.now.runs if sheet.history else [sheet.run]
+        plan.marks, plan.extras = sheet.review.marks, {EXTRA: sheet.review.describe()}
+        document = self._session.adopt(plan).document
+        if sheet.history:
+            document.history = sheet.history
+            document.set_marks(list(plan.marks))  # a copy of the file may have changed them
+        sheet.history, self._arrived_with = document.history, document.version.run
+        self._document, self.open, self._seen = document, sheet, None
+
+    def _offer_for_all(self) -> None:
+        """On leaving a file whose parameters or model were changed, as the next one will not have them."""
+        folder, sheet, session = self.folder, self.open, self._session
+        if not (folder and sheet and sheet.history):
+            return
+        run = sheet.history.now.run
+        model, values = wanted = _cell_of(run)
+        if run != self._arrived_with and wanted != _cell_of(sheet.run):
+            step = (
+                "Use them for all files",
+                lambda: session.desk.analyse_folder(replace(folder.settings, model=model, parameters=values)),
+            )
+            text = f"Your changes to the cell stay with {sheet.name}; the other files do not have them."
+            session.notices.tell(text, step, topic="review")
 
     def _empty(self, folder: "Folder | None" = None) -> None:
         if self.folder:
@@ -247,7 +277,7 @@ class Shelf:
     def _look_at(self, document: Document, sheet: Sheet, news: object) -> None:
         def done(findings: Findings) -> None:
             self._look, self._looked_at = None, time.monotonic()
-            if sheet is self.open:  # one that was left has gone back to its batch's findings
+            if sheet is self.open:
                 self._found(sheet, findings)
 
         def failed(error: Exception) -> None:

@@ -48,13 +48,11 @@ class Thumbnails:
             self._jobs.start(Job(""), lambda: self._make(wanted), self._done)
 
     def _make(self, wishes: list[Wish]) -> None:
-        from dreamviz.review.exports import sound_of
-
         sounds: dict[Sheet, Sound] = {}
         for wish in wishes:
             if wish in self._wanted:
                 try:
-                    sounds[wish.sheet] = sounds.get(wish.sheet) or sound_of(wish.sheet)
+                    sounds[wish.sheet] = sounds.get(wish.sheet) or wish.sheet.open_sound()
                     levels = _levels(sounds[wish.sheet], wish)
                 except DreamvizError:  # choosing the row says what is wrong
                     levels = np.empty((0, 0), np.uint8)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMessageBox
 import dreamviz
 from dream_engine.analysis.analysis import Analysis
 from dream_engine.analysis.features import Features
+from dream_engine.batch.results import STORE
 from dream_engine.batch.run import run_batch
 from dream_engine.batch.settings import Settings
 from dreamviz.panels import events
@@ -82,6 +83,34 @@ def test_a_batch_opens_with_its_settings_and_is_left_as_it_is(reviewer, folder, 
     ]
     assert review.user.document.analysis.band == (1500, 8000)
     assert before == {file: file.read_bytes() for file in out.rglob("*") if file.is_file()}
+
+
+def test_changes_to_the_cell_stay_with_their_file_or_go_to_all(reviewer, folder):
+    review = reviewer().open(folder)
+    user = review.user
+    review.click(9, "210000")
+    user.settle().document.set_parameters({"gain": -6}, 0)
+    changed = user.settle().settle().document.analysis.findings()
+    sheet = review.desk.shelf.open
+    review.click(14, "220000")
+    assert user.settle().document.parameters_at(0).gain == 0 and "stay with 20240531_210000" in user.banner
+    assert sheet.findings is changed
+    review.click(9, "210000")
+    assert user.settle().document.analysis.parameters_at(0).gain == -6 and user.document.history.can_undo
+    user.take_step("Use them for all files")
+    user.settle().settle()
+    assert listed(review) == detected(folder, gain=-6)
+    review.click(14, "220000")
+    assert user.settle().document.parameters_at(0).gain == -6 and not user.banner
+    assert review.open(folder).desk.shelf.input.gain == -6
+
+
+def test_a_damaged_result_of_a_batch_is_named(reviewer, folder, tmp_path):
+    run_batch([folder], tmp_path / "out", Settings(backend="cpu"))
+    damaged = next((tmp_path / "out" / STORE).glob("*.npz"))
+    damaged.write_bytes(b"cut short")
+    review = reviewer().open(tmp_path / "out")
+    assert len(review.desk.shelf.sheets) == 1 and f"{damaged.name} is damaged" in review.user.banner
 
 
 def test_a_cancelled_folder_resumes(reviewer, folder):
