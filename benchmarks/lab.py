@@ -1,4 +1,7 @@
-"""How soon the Memory Lab answers, in the real window: python -m benchmarks.lab"""
+"""How soon the Memory Lab answers, in the real window: `OPENBLAS_NUM_THREADS=1 python -m benchmarks.lab`.
+
+The app gives BLAS one thread too.
+"""
 
 import os
 import statistics
@@ -6,16 +9,20 @@ import time
 from collections.abc import Callable
 
 from benchmarks.timing import print_table
+from dream_engine.lab.facts import MOST_FACTS
 from dreamviz import lab
 from dreamviz.lab.course import PAGES
 from dreamviz.lab.page import Page
 from dreamviz.session.session import Options, Session
 
+MOST = [(f"key {number}", f"value {number}") for number in range(MOST_FACTS)]
 CASES = {
     "D 32, 8 facts": lab.Setup(),
     "D 256, 8 facts": lab.Setup(dim=256),
     "D 256, 64 facts": lab.Setup(dim=256, count=64),
-    "The same, interference 1": lab.Setup(dim=256, count=64, interference=1),
+    "D 256, 64 facts, interference 1": lab.Setup(dim=256, count=64, interference=1),
+    "D 256, 256 facts": lab.Setup(dim=256).holding(MOST),
+    "D 256, 256 facts, interference 1": lab.Setup(dim=256, interference=1).holding(MOST),
 }
 MOVES = 5
 
@@ -44,7 +51,7 @@ def main() -> None:
         """Median seconds, by the clock and of CPU, from a change of seed to the painted first answer."""
         workspace.controls.use(setup)
         workspace.open(page)
-        shown, times = None, []
+        times = []
         for seed in range(MOVES + 1):  # a new seed is the dearest change, as no vector is at hand
             shown, started = workspace.sheet.answer, (time.perf_counter(), time.process_time())
             workspace.controls.seed.setValue(seed)

@@ -110,17 +110,8 @@ class Page:
             return Answer(
                 Message("The memory is empty."), "Every read is zero, so there is no answer. Add a fact."
             )
-        if self.hears and not (ask.sight and ask.sight.run):
-            waiting = "The analysis has not reached the playhead." if ask.sight else "No sound is open."
-            return Answer(Message(waiting), "This page runs on a sound: open one, or press R to listen.")
-        if (
-            self.hears
-            and ask.sight
-            and not (ask.sight.analysis.replayable and ask.sight.analysis.features.front_end)
-        ):
-            return Answer(
-                Message("This page needs a DREAM cell on a sound."), "Open one, or press R to listen."
-            )
+        if self.hears and (excuse := _nothing_to_hear(ask.sight)):
+            return excuse
         knobs = {knob.key: knob.default for knob in self.knobs} | dict(ask.knobs)
         answer = self.view(replace(ask, knobs=knobs))
         if self.hears and ask.sight and not ask.sight.frame:
@@ -128,6 +119,15 @@ class Page:
                 result="Nothing has been heard yet. Click on the strip above, or press Space to play."
             )
         return answer
+
+
+def _nothing_to_hear(sight: Sight | None) -> Answer | None:
+    if not (sight and sight.run):
+        waiting = "The analysis has not reached the playhead." if sight else "No sound is open."
+        return Answer(Message(waiting), "This page runs on a sound: open one, or press R to listen.")
+    if not (sight.analysis.replayable and sight.analysis.features.front_end):
+        return Answer(Message("This page needs a DREAM cell on a sound."), "Open one, or press R to listen.")
+    return None
 
 
 class Lesson(NamedTuple):

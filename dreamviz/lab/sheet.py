@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QFrame, QTabBar, QWidget
 
 from dreamviz.evidence import Evidence
@@ -64,14 +64,13 @@ class Sheet(QFrame):
 
     def show_page(self, lesson: Lesson, page: Page) -> None:
         names = [each.name for each in lesson.pages]
-        blocked = self.tabs.blockSignals(True)
-        if names != [self.tabs.tabText(index) for index in range(self.tabs.count())]:
-            while self.tabs.count():
-                self.tabs.removeTab(0)
-            for name in names:
-                self.tabs.addTab(name)
-        self.tabs.setCurrentIndex(names.index(page.name))
-        self.tabs.blockSignals(blocked)
+        with QSignalBlocker(self.tabs):
+            if names != [self.tabs.tabText(index) for index in range(self.tabs.count())]:
+                while self.tabs.count():
+                    self.tabs.removeTab(0)
+                for name in names:
+                    self.tabs.addTab(name)
+            self.tabs.setCurrentIndex(names.index(page.name))
         self.tabs.setVisible(len(names) > 1)
         self.question.setText(page.question)
         self.text.setText(page.text)

@@ -54,11 +54,8 @@ def _biology(ask: Ask) -> Answer:
 
 
 def _reasoning(ask: Ask) -> Answer:
-    found, hops, rounds = (
-        multi_hop(ask.setup, ask.seeds, ask.progress),
-        ask.knobs["hops"],
-        ask.knobs["rounds"],
-    )
+    found = multi_hop(ask.setup, ask.seeds, ask.progress)
+    hops, rounds = ask.knobs["hops"], ask.knobs["rounds"]
     steps, x = np.arange(1, MOST_HOPS + 1), Axis("Hops", "", 0.5, MOST_HOPS + 0.5, "index")
     accuracy = Axis("Accuracy", "%", 0, 104)
 

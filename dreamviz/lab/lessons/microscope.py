@@ -113,11 +113,8 @@ def _silence(ask: Ask, specimen: Specimen) -> Answer:
     node = int(ask.knobs.get(PICKED, np.lexsort((-x[hubs], -y[hubs]))[min(ask.knobs["rank"], len(hubs)) - 1]))
     neuron = int(hubs[node])
     found = silence(bdh, specimen.frame, specimen.state, neuron)
-    bands, places, limit = (
-        input_axis(specimen.features),
-        np.arange(len(found.whole)),
-        colour_limit(found.shift, np.array(0.1)),
-    )
+    bands, places = input_axis(specimen.features), np.arange(len(found.whole))
+    limit = colour_limit(found.shift, np.array(0.1))
     lines = Line("Whole", places, found.whole, "error"), Line("Silenced", places, found.silenced, "surprise")
     plots = down(
         Plot(bands, level_scale(specimen.features), lines, "The next frame, as predicted"),
@@ -181,10 +178,8 @@ def _page(name: str, question: str, text: str, view: Callable[[Ask, Specimen], A
             return Answer(
                 Message("BDH was trained on other features than this model hears."), "Use the bundled model."
             )
-        frame, state = (
-            run.features.values.read(at, at + 1)[0],
-            run.features.attached(BdhActivity).state_before(run, at),
-        )
+        frame = run.features.values.read(at, at + 1)[0]
+        state = run.features.attached(BdhActivity).state_before(run, at)
         return view(ask, Specimen(bdh, run.features, frame, state, bdh.stages(frame, state)))
 
     return Page(

@@ -3,7 +3,7 @@
 import numpy as np
 
 from dream_engine.lab.facts import MOST_FACTS
-from dream_engine.lab.recovery import WIDENING, active_units, remedy
+from dream_engine.lab.recovery import WIDENING, active_units, mean_recall, own_recall, state_bytes
 from dream_engine.lab.setup import DIMS
 from dreamviz.evidence import Evidence
 from dreamviz.lab import pictures
@@ -27,42 +27,34 @@ def _side_by_side(ask: Ask) -> Answer:
         f"Sparse, {active_units(width)} of {width}": (setup, "sparse"),
         "Delta rule": (setup, "delta"),
     }
-    seeds = 1 if ask.draft else ask.seeds
-    tried = {name: remedy(*way, seeds, ask.progress) for name, way in ways.items()}
-    y = pictures.margin_axis(*(each.recall.margins for each in tried.values()))
+    recalls = {name: own_recall(*way) for name, way in ways.items()}
+    means = {name: mean_recall(*way, ask.seeds, ask.progress) for name, way in ways.items() if not ask.draft}
+    y = pictures.margin_axis(*(found.margins for found in recalls.values()))
     plots: list[Plot] = []
     cards = []
-    for name, each in tried.items():
-        found = each.recall
+    for name, found in recalls.items():
         layers = pictures.margin_bars(found, labelled=False)
         plots.append(Plot(index_axis("Fact", found.asked), y, layers, name, show_y=not plots))
         colour = pictures.RIGHT if found.recalled == found.asked else pictures.WRONG
-        mean = "…" if ask.draft else f"{each.mean_recall:.0%}"
-        cards.append(
-            Step(
-                name,
-                f"{size(each.bytes)}, mean {mean}",
-                f"Recalled {found.recalled} of {found.asked}",
-                colour,
-            )
-        )
-    plain, wide, *others = tried.values()
-    best = max(list(tried)[2:], key=lambda name: tried[name].mean_recall)
+        cost = f"{size(state_bytes(*ways[name]))}, mean {f'{means[name]:.0%}' if means else '…'}"
+        cards.append(Step(name, cost, f"Recalled {found.recalled} of {found.asked}", colour))
+    plain, wide, *_ = recalls.values()
     if larger > setup.dim:
         result = (
-            f"Going from D = {setup.dim} to {larger} takes recall from {plain.recall.recalled} to "
-            f"{wide.recall.recalled} of {wide.recall.asked}, for {wide.bytes // plain.bytes} times the bytes."
+            f"Going from D = {setup.dim} to {larger} takes recall from {plain.recalled} to "
+            f"{wide.recalled} of {wide.asked}, for {larger**2 // setup.dim**2} times the bytes."
         )
     else:
-        result = (
-            f"D is already {setup.dim} and recalls {plain.recall.recalled} of {plain.recall.asked}: lower it."
-        )
-    if not ask.draft and tried[best].mean_recall > plain.mean_recall + _NOTICEABLE:
-        result += (
-            f" Over {seeds} seeds, the best of the other three is “{best}”, at {tried[best].mean_recall:.0%}."
-        )
-    if not ask.draft and others[-1].mean_recall < plain.mean_recall - _NOTICEABLE:
-        result += " The delta rule does worse here, as each correction wears away older facts."
+        result = f"D is already {setup.dim} and recalls {plain.recalled} of {plain.asked}: lower it."
+    if means:
+        as_it_is, *_, delta = means.values()
+        best = max(list(means)[2:], key=lambda name: means[name])
+        if means[best] > as_it_is + _NOTICEABLE:
+            result += (
+                f" Over {ask.seeds} seeds, the best of the other three is “{best}”, at {means[best]:.0%}."
+            )
+        if delta < as_it_is - _NOTICEABLE:
+            result += " The delta rule does worse here, as each correction wears away older facts."
     return Answer(across(*plots, weights=(1.2, 1, 1, 1, 1)), result, tuple(cards))
 
 
@@ -70,14 +62,9 @@ def _rehearsal(ask: Ask) -> Answer:
     facts = ask.setup.written
     passes = np.arange(1, min(_MOST_PASSES, max(2, MOST_FACTS // len(facts))) + 1)
     passes, seeds = (passes[:2], 1) if ask.draft else (passes, ask.seeds)
+    setups = [ask.setup.holding(facts * int(n)) for n in passes]
     plain, delta = (
-        100
-        * np.array(
-            [
-                remedy(ask.setup.holding(facts * int(n)), method, seeds, ask.progress).mean_recall
-                for n in passes
-            ]
-        )
+        100 * np.array([mean_recall(setup, method, seeds, ask.progress) for setup in setups])
         for method in ("plain", "delta")
     )
     x = pictures.named_axis("Passes through the facts", [str(n) for n in passes])

@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from dream_engine.errors import ParameterError
-from dream_engine.lab.recall import target_margins
-from dream_engine.lab.seeds import SEEDS, Band, Progress, over_seeds, scores, unwatched
-from dream_engine.lab.setup import DIMS, Script, Setup, require
+from dream_engine.lab.scoring import recalled
+from dream_engine.lab.seeds import SEEDS, Band, Progress, over_seeds, unwatched
+from dream_engine.lab.setup import DIMS, Script, Setup, asking, require
 from dream_engine.memory.symbols import Doubles, cosines, unit
 
 _Z = np.linspace(-6, 6, 481)
@@ -29,14 +29,6 @@ class Persistence(NamedTuple):
     theory: Doubles
 
 
-def asking(setup: Setup) -> Script:
-    """The script, for an experiment that means nothing without a question."""
-    script = Script.of(setup)
-    if not len(script.asked):
-        raise ParameterError("The memory is empty, so there is nothing to recall. Give at least one fact.")
-    return script
-
-
 def capacity(
     setup: Setup, dims: Sequence[int] = DIMS, seeds: int = SEEDS, progress: Progress = unwatched
 ) -> Capacity:
@@ -46,11 +38,8 @@ def capacity(
     for dim in dims:
         require("dim", dim, 2, DIMS[-1])
 
-    def recalled(draws: Doubles) -> Doubles:
-        margins = [target_margins(scores(setup, script, unit(draws[..., :d])), script.right) for d in dims]
-        return (np.stack(margins, 1) > 0).astype(np.float64)
-
-    hits = over_seeds(recalled, (len(script.symbols), max(dims)), setup.seed, seeds, progress)
+    measure = partial(recalled, setup, script, dims)
+    hits = over_seeds(measure, (len(script.symbols), max(dims)), setup.seed, seeds, progress)
     return Capacity(tuple(dims), Band.of(hits.mean(-1)), _expected_recall(setup, script, dims), hits.mean(0))
 
 

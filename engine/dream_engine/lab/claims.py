@@ -5,14 +5,14 @@ from collections.abc import Callable
 import numpy as np
 
 from dream_engine.lab.cache import cache_against_state
-from dream_engine.lab.capacity import asking, capacity, persistence
+from dream_engine.lab.capacity import capacity, persistence
 from dream_engine.lab.challenges import Check
 from dream_engine.lab.interference import order, overwrite, surgery
 from dream_engine.lab.reasoning import MOST_HOPS, multi_hop
-from dream_engine.lab.recall import recall
-from dream_engine.lab.recovery import remedy
+from dream_engine.lab.recall import Recall, recall
+from dream_engine.lab.recovery import mean_recall
 from dream_engine.lab.seeds import Progress, unwatched
-from dream_engine.lab.setup import Setup
+from dream_engine.lab.setup import Setup, asking
 
 _ROUNDING = 1e-9
 
@@ -39,18 +39,18 @@ def _fixed_size(setup: Setup, progress: Progress) -> Check:
 
 def _small_fails(setup: Setup, progress: Progress) -> Check:
     found = recall(setup.but(dim=4))
-    numbers = (
-        f"{found.recalled} of {found.asked} recalled; the worst target margin is {found.margins.min():z.2f}"
-    )
-    return Check("At D = 4, facts collide", found.recalled < found.asked, numbers)
+    return Check("At D = 4, facts collide", found.recalled < found.asked, _tally(found))
 
 
 def _large_recovers(setup: Setup, progress: Progress) -> Check:
     found = recall(setup.but(dim=32))
-    numbers = (
+    return Check("At D = 32, all are recalled", found.recalled == found.asked, _tally(found))
+
+
+def _tally(found: Recall) -> str:
+    return (
         f"{found.recalled} of {found.asked} recalled; the worst target margin is {found.margins.min():z.2f}"
     )
-    return Check("At D = 32, all are recalled", found.recalled == found.asked, numbers)
 
 
 def _capacity_grows(setup: Setup, progress: Progress) -> Check:
@@ -79,9 +79,7 @@ def _one_write(setup: Setup, progress: Progress) -> Check:
 
 
 def _orthogonal_helps(setup: Setup, progress: Progress) -> Check:
-    plain, turned = (
-        remedy(setup.but(dim=8), m, progress=progress).mean_recall for m in ("plain", "orthogonal")
-    )
+    plain, turned = (mean_recall(setup.but(dim=8), way, progress=progress) for way in ("plain", "orthogonal"))
     return Check(
         "At D = 8, orthogonal keys help",
         turned > plain,

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dream_engine.lab.setup import Indices, Script, Setup, require
+from dream_engine.lab.scoring import target_margins
+from dream_engine.lab.setup import Script, Setup, require
 from dream_engine.memory.associative import AssociativeMemory, Retrieval, Write
 from dream_engine.memory.rule import corrections
 from dream_engine.memory.symbols import Doubles, unit
@@ -68,16 +69,6 @@ class Trace(NamedTuple):
     matrix: Doubles  # after all writes
     retrieval: Retrieval  # from that matrix
     expected: str  # `value`, unless the key was written again
-
-
-def target_margins(scores: Doubles, right: Indices) -> Doubles:
-    """The right candidate's score less the best wrong one's, from (..., questions, candidates)."""
-    own = scores[..., np.arange(len(right)), right]
-    if scores.shape[-1] < 2:
-        return own
-    rivals = np.where(np.arange(scores.shape[-1]) == right[:, None], -np.inf, scores)
-    margins: Doubles = own - rivals.max(-1)
-    return margins
 
 
 def recall(setup: Setup, *, omit: int | None = None, delta: bool = False) -> Filled:

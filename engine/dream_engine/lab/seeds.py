@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dream_engine.lab.setup import Script, Setup, require
-from dream_engine.memory.rule import corrections, written
-from dream_engine.memory.symbols import Doubles, unit
+from dream_engine.lab.setup import require
+from dream_engine.memory.symbols import Doubles
 
 SEEDS = 200
 _MOST_SEEDS = 100_000
@@ -50,20 +49,3 @@ def over_seeds(
         # Drawn component by component, so that a seed's short vectors are the start of its long ones.
         parts.append(measure(np.ascontiguousarray(draws.mT)))
     return np.concatenate(parts)
-
-
-def scores(
-    setup: Setup, script: Script, vectors: Doubles, cues: Doubles | None = None, *, delta: bool = False
-) -> Doubles:
-    """Retrieval scores, (..., questions, candidates), for symbols' `vectors`, (..., symbols, dim).
-
-    `cues` are what symbols are as keys, if that differs.
-    """
-    cues = vectors if cues is None else cues
-    keys, values = cues[..., script.keys, :], vectors[..., script.values, :]
-    if delta:
-        values = corrections(keys, values, script.weights, setup.retention, setup.strength)
-    else:
-        values *= script.weights[:, None]
-    reads = written(None, keys @ cues[..., script.asked, :].mT, values, setup.retention, setup.strength).mT
-    return unit(reads) @ vectors[..., script.candidates, :].mT

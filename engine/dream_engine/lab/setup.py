@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from dream_engine.errors import ParameterError
 from dream_engine.lab.facts import MOST_FACTS, Fact, built_in
 from dream_engine.memory.associative import AssociativeMemory
-from dream_engine.memory.rule import written
 from dream_engine.memory.symbols import Doubles, canonical, symbol_vector
 
 DIMS = (4, 8, 16, 32, 64, 128, 256)
@@ -73,7 +72,7 @@ class Setup:
 
     def shares(self, weights: Doubles) -> Doubles:
         """What is left at the end of each of a row of writes with these weights."""
-        return written(None, np.eye(len(weights)), weights[:, None], self.retention, self.strength).ravel()
+        return self.strength * self.retention ** np.arange(len(weights) - 1.0, -1, -1) * weights
 
     def memory(self) -> AssociativeMemory:
         """An empty one."""
@@ -107,7 +106,7 @@ class Script:
             places.append(len(writes))
             writes.append(pair)
             while len(writes) - done < math.floor(2 * setup.interference * done + 1e-9):
-                key, value = distractor(len(writes) - done)
+                key, value = _distractor(len(writes) - done)
                 writes.append((number(key), number(value)))
         weights = np.full(len(writes), float(setup.interference))
         weights[places] = 1
@@ -126,6 +125,14 @@ class Script:
         return np.array([symbol_vector(symbol, dim, seed) for symbol in self.symbols]).reshape(-1, dim)
 
 
-def distractor(number: int) -> Fact:
+def asking(setup: Setup) -> Script:
+    """The script, for an experiment that means nothing without a question."""
+    script = Script.of(setup)
+    if not len(script.asked):
+        raise ParameterError("The memory is empty, so there is nothing to recall. Give at least one fact.")
+    return script
+
+
+def _distractor(number: int) -> Fact:
     """A pair that is written but never asked for."""
     return Fact(f"⟨distractor key {number}⟩", f"⟨distractor value {number}⟩")

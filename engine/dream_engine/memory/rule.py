@@ -11,11 +11,7 @@ CHUNK = 64  # the shares of a chunk cost its length squared
 def written(
     matrix: Doubles | None, keys: Doubles, values: Doubles, retention: float, strength: float
 ) -> Doubles:
-    """M = retention M + strength v k', for each row of `keys` and `values` in turn. None is an empty M.
-
-    The rule is linear in k, so given each key's overlaps with some queries in place of the keys, it
-    returns the reads M q as columns, without forming M.
-    """
+    """M = retention M + strength v k', for each row of `keys` and `values` in turn. None is an empty M."""
     if matrix is None:
         matrix = np.zeros((*values.shape[:-2], values.shape[-1], keys.shape[-1]))
     for start in range(0, keys.shape[-2], CHUNK):
@@ -30,10 +26,17 @@ def corrections(
 ) -> Doubles:
     """What the delta rule writes into an empty memory in place of each value: weight (v - retention M k).
 
-    Each read M k is a sum over the corrections before it, so together they solve a triangular system.
+    Each read M k is a sum over the corrections before it, so those of a chunk solve a triangular system.
     """
-    ages = np.subtract.outer(np.arange(len(weights)), np.arange(len(weights)))
-    left = np.tril(strength * retention ** ages.clip(0), -1) * weights[:, None]
-    return np.linalg.solve(np.eye(len(weights)) + left * (keys @ keys.mT), values * weights[:, None]).astype(
-        np.float64, copy=False
-    )
+    errors, matrix = values.copy(), None
+    for start in range(0, len(weights), CHUNK):
+        chunk = slice(start, start + CHUNK)
+        k, error, weight = keys[..., chunk, :], errors[..., chunk, :], weights[chunk, None]
+        shares = fading(len(weight), retention, strength, "float64")
+        if matrix is not None:
+            error -= retention * shares.carried * (k @ matrix.mT)
+        system = np.eye(len(weight)) + retention * weight * shares.within * (k @ k.mT)
+        error[...] = np.linalg.solve(system, weight * error)
+        if chunk.stop < len(weights):
+            matrix = written(matrix, k, error, retention, strength)
+    return errors

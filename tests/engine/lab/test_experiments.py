@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from dream_engine.bdh import load_bdh
 from dream_engine.errors import ParameterError
-from dream_engine.lab.seeds import scores
+from dream_engine.lab.scoring import recalled, scores, target_margins
 from dream_engine.lab.setup import Script
+from dream_engine.memory.symbols import unit
 from dreamviz import lab
 from dreamviz.lab import Setup
 
@@ -45,6 +46,17 @@ def test_the_memory_and_the_sweep_both_follow_a_plain_loop(setup, delta):
     asked = found.memory.query(found.keys[0], found.candidates)
     assert asked.answer == found.answers[0]
     assert asked.target_margin(found.expected[0]) == pytest.approx(found.margins[0])
+
+
+@given(setups, st.floats(0, 1))
+def test_single_precision_changes_no_verdict(setup, retention):
+    setup, dims = setup.but(retention=retention), (2, 8, 64)
+    script = Script.of(setup)
+    draws = np.random.default_rng(setup.seed).standard_normal((3, len(script.symbols), 64))
+    # In the first memory two candidates are so alike that only double precision tells them apart.
+    draws[0, script.candidates[0]] = draws[0, script.candidates[-1]] + 1e-9 * draws[1, 0]
+    exact = [target_margins(scores(setup, script, unit(draws[..., :d])), script.right) > 0 for d in dims]
+    assert np.array_equal(recalled(setup, script, dims, draws), np.stack(exact, 1))
 
 
 @given(setups)
