@@ -5,28 +5,37 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from dream_engine.experiments.result import Chart, Grid, Result, Scale, Series
+from dream_engine.experiments.result import Chart, Grid, Outcome, Scale, Series
 from dreamviz.scene import Axis, Colour, Heatmap, Layer, Level, Line, Plot, Scene, Values, across, down
 
 _COLOURS: tuple[Colour, ...] = ("surprise", "error", "tau", "sleep", "fast", "memory", "threshold", "other")
 _GROUP_WIDTH = 0.6
 _MOST_TICKS = 8
+_LETTERS_IN_HALF_A_ROW = 48  # of the names along an axis, in a window 1280 pixels wide
 
 
-def result_scene(result: Result) -> Scene:
-    """The charts in rows. One label has one colour in all of them."""
+def result_scene(result: Outcome) -> Scene:
+    """The charts in rows. One label has one colour in all of them, and lends it to no unlabelled series."""
     labels = (series.label for chart in result.charts if isinstance(chart, Chart) for series in chart.series)
     colours = dict(zip(dict.fromkeys(filter(None, labels)), itertools.cycle(_COLOURS), strict=False))
     plots = [_grid(chart) if isinstance(chart, Grid) else _chart(chart, colours) for chart in result.charts]
-    columns = 1 if len(plots) <= 2 else 2
-    return down(*(across(*plots[first : first + columns]) for first in range(0, len(plots), columns)))
+    if len(plots) == 2 or _crowded(result.charts[0]):
+        return down(plots[0], across(*plots[1:]))
+    return down(*(across(*plots[first : first + 2]) for first in range(0, len(plots), 2)))
+
+
+def _crowded(chart: Chart | Grid) -> bool:
+    """Whether its names would be cut short beside another chart."""
+    if isinstance(chart, Grid) or not chart.named:
+        return False
+    return len(chart.places) * max(len(str(place)) for place in chart.places) > _LETTERS_IN_HALF_A_ROW
 
 
 def _chart(chart: Chart, colours: dict[str, Colour]) -> Plot:
     count, layers = len(chart.places), list[Layer]()
     places = np.arange(count, dtype=float) if chart.named else np.array(chart.places, float)
     for index, series in enumerate(chart.series):
-        colour = colours.get(series.label, _COLOURS[0])
+        colour = colours.get(series.label, "other")
         if chart.named:
             shift = _GROUP_WIDTH * ((index + 0.5) / len(chart.series) - 0.5)
             layers += _dots(series, places + shift, colour)

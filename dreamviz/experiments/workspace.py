@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QSettings, Qt, QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QCheckBox, QListWidget, QProgressBar, QWidget
+from PySide6.QtWidgets import QCheckBox, QListWidget, QWidget
 
 from dream_engine.experiments.result import Result
 from dream_engine.experiments.table import EXPERIMENTS
@@ -16,12 +16,13 @@ from dreamviz.experiments.products import take_up
 from dreamviz.experiments.report import run_and_write
 from dreamviz.experiments.scenes import result_scene
 from dreamviz.experiments.verdicts import Verdicts
-from dreamviz.export.worker import Worker
 from dreamviz.render.canvas import Canvas
 from dreamviz.scene import Message, Scene
 from dreamviz.session.jobs import Job
+from dreamviz.session.worker import Worker
 from dreamviz.theme import Theme
 from dreamviz.window.dialogs import ask_folder
+from dreamviz.window.exporting import export_figure
 from dreamviz.window.widgets import Caption, button, column, label, plain_tip, row
 from dreamviz.window.workspace import Workspace
 
@@ -43,6 +44,8 @@ class ExperimentsWorkspace(Workspace):
         self.folder: Path | None = None
         self.done: dict[str, Done] = {}
         self._job: Job | None = None
+        self._started = ""  # the name of that job's experiment
+        self._busy = False  # whether it was running when the page was last filled in
 
         self.names = QListWidget()
         self.names.setAccessibleName("Experiments")
@@ -51,6 +54,8 @@ class ExperimentsWorkspace(Workspace):
             "QListWidget::item { padding: 5px 4px; border-radius: 5px; }"
         )
         self.names.addItems([each.title for each in EXPERIMENTS.values()])
+        self.names.setSizeAdjustPolicy(QListWidget.SizeAdjustPolicy.AdjustToContents)
+        self.names.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.audio = Caption(faint=True)
         self.choose = button(
             "Folder…",
@@ -62,22 +67,12 @@ class ExperimentsWorkspace(Workspace):
         self.quick.setToolTip(plain_tip("Less audio and training, to finish within a minute."))
         self.quick.setChecked(True)
         self.start = button("Run", self._run_or_cancel)
-        self.bar = QProgressBar(textVisible=False, maximum=1000)
-        policy = self.bar.sizePolicy()
-        policy.setRetainSizeWhenHidden(True)
-        self.bar.setSizePolicy(policy)
         side = QWidget(autoFillBackground=True)
         side.setFixedWidth(212)
-        controls = (
-            label("Audio", "title"),
-            self.audio,
-            row(self.choose, self.demo),
-            self.quick,
-            self.start,
-            self.bar,
-        )
+        listing = column(label("The paper on trial", "title"), self.names)
+        audio = column(label("Audio", "title"), self.audio, row(self.choose, self.demo))
         side.setLayout(
-            column(label("The paper on trial", "title"), self.names, *controls, margins=(10, 14, 10, 6))
+            column(listing, audio, self.quick, self.start, None, spacing=12, margins=(10, 14, 10, 6))
         )
 
         self.question, self.method = label(role="heading", wrap=True), label(role="faint", wrap=True)
@@ -86,10 +81,20 @@ class ExperimentsWorkspace(Workspace):
         self.caveat.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.product = button("", self._take_up)
         self.files = button("Show the files", self._show_files)
+        self.export = button(
+            "Export the figure…", lambda: export_figure(host), "As PDF, SVG or PNG, or its numbers"
+        )
         page = QWidget(autoFillBackground=True)
-        parts = self.question, self.method, self.canvas, self.caveat, row(self.product, self.files, None)
-        layout = column(*parts, margins=(14, 12, 14, 10))
-        layout.setStretch(2, 1)
+        buttons = row(self.product, self.export, self.files, None)
+        layout = column(
+            column(self.question, self.method),
+            self.canvas,
+            self.caveat,
+            buttons,
+            spacing=10,
+            margins=(14, 12, 14, 10),
+        )
+        layout.setStretch(1, 1)
         page.setLayout(layout)
         self.verdicts = Verdicts()
         self.verdicts.setFixedWidth(310)
@@ -122,9 +127,15 @@ class ExperimentsWorkspace(Workspace):
         return (EXPERIMENTS[self.name].question, self.canvas.scene) if self.name in self.done else None
 
     def refresh(self) -> None:
-        self.start.setText("Cancel" if self.running else "Run")
-        self.bar.setVisible(self.running)
-        self.bar.setValue(round(1000 * ((self._job and self._job.share) or 0)))
+        if self._busy != self.running:
+            self._show()
+        states = dict.fromkeys(self.done, "done")
+        if self._job and self._busy:
+            states[self._started] = f"{self._job.share or 0:.0%}"
+        for place, (name, each) in enumerate(EXPERIMENTS.items()):
+            self.names.item(place).setText(
+                f"{each.title}  ·  {states[name]}" if name in states else each.title
+            )
         done = self.done.get(self.name)
         needs_sound = bool(done and any(each.name.endswith(".toml") for each in done.result.products))
         self.product.setEnabled(not needs_sound or self.session.document is not None)
@@ -150,8 +161,10 @@ class ExperimentsWorkspace(Workspace):
     def _run_or_cancel(self) -> None:
         if self.running:
             self.stop()
+            self.session.notices.news = f"Cancelled the experiment: {EXPERIMENTS[self._started].title}."
             return
-        name, notices = self.name, self.session.notices
+        name = self._started = self.name
+        notices = self.session.notices
         arguments = name, self.folder, self.quick.isChecked(), self.session.options.model
         job = self._job = Job(f"Running the experiment: {EXPERIMENTS[name].title}", cancellable=True)
 
@@ -172,10 +185,14 @@ class ExperimentsWorkspace(Workspace):
 
     def _show(self) -> None:
         experiment, done = EXPERIMENTS[self.name], self.done.get(self.name)
+        self._busy = self.running
+        self.start.setDefault(not self._busy)
+        self.start.setText(f"Cancel {EXPERIMENTS[self._started].title}" if self._busy else "Run")
         self.question.setText(experiment.question)
         self.method.setText(experiment.method)
         self.verdicts.show_findings(done.result.findings if done else (), self.host.theme)
         self.caveat.setText(done.result.caveat if done else "")
+        self.export.setVisible(bool(done))
         self.files.setVisible(bool(done))
         self.product.setVisible(bool(done and done.result.products))
         if done:
@@ -184,10 +201,19 @@ class ExperimentsWorkspace(Workspace):
             self.files.setToolTip(plain_tip(f"results.json and the figure are in {done.folder}"))
             self.product.setText("".join(each.offer for each in done.result.products[:1]))
         else:
-            cost = "under a minute" if self.quick.isChecked() else experiment.cost
-            demo = " The demo is synthetic and short, so choose a folder for a result that counts."
-            self.canvas.set_scene(Message(f"Press Run. It takes {cost}.{demo * (self.folder is None)}"))
+            self.canvas.set_scene(Message(self._next_step()))
         self.refresh()
+
+    def _next_step(self) -> str:
+        if self._busy and self._started == self.name:
+            return "Running. The result will appear here, and you can use the other workspaces meanwhile."
+        if self._busy:
+            return (
+                f"{EXPERIMENTS[self._started].title} is running. Wait for it or cancel it, then run this one."
+            )
+        cost = "under a minute" if self.quick.isChecked() else EXPERIMENTS[self.name].cost
+        demo = " The demo is synthetic and short, so choose a folder for a result that counts."
+        return f"Press Run. It takes {cost}.{demo * (self.folder is None)}"
 
     def _take_up(self) -> None:
         done = self.done[self.name]

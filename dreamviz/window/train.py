@@ -60,6 +60,9 @@ class TrainDialog(QDialog):
         self.notes.setAccessibleName("Notes and skipped files")
         self.progress, self.state = QProgressBar(textVisible=False), Caption()
         self.progress.setAccessibleName("Progress")
+        policy = self.progress.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.progress.setSizePolicy(policy)
         self.state.setFixedHeight(self.state.sizeHint().height())
         self.start = button("Train", self._start)
         self.stop = button("Stop and keep the best", self._stop)
@@ -135,13 +138,14 @@ class TrainDialog(QDialog):
         for each in (self.listen, self.compare):
             each.setEnabled(not training.running and bool(status.saved))
         counted = status.stage in ("reading", "training") and status.total
-        self.progress.setRange(0, (status.total if counted else 0) if training.running else 1)
-        self.progress.setValue(status.done if training.running else 0)
+        self.progress.setVisible(training.running)
+        self.progress.setRange(0, status.total if counted else 0)
+        self.progress.setValue(status.done)
         self.state.setText(self._state(status))
         skipped = [f"Skipped: {message}" for message in status.skipped[:_MOST_SKIPPED]]
         if more := len(status.skipped) - len(skipped):
             skipped.append(f"{more:,} more files were skipped.")
-        notes = "\n".join(filter(None, (training.failure, *status.cautions, *skipped)))
+        notes = "\n\n".join(filter(None, (training.failure, *status.cautions, "\n".join(skipped))))
         if notes != self.notes.toPlainText():
             self.notes.setPlainText(notes)
         self.notes.setVisible(bool(notes))
@@ -199,6 +203,7 @@ class TrainDialog(QDialog):
             self._agreed = None
             self.training.start(_typed(self.folder), out, recipe, overwrite=overwrite)
             self.refresh()
+            self.stop.setFocus()  # Train is disabled now, which would hand the keyboard to Close
 
         if out == self._agreed or not out.exists():
             start(overwrite=out == self._agreed)
@@ -219,6 +224,7 @@ class TrainDialog(QDialog):
     def _ended(self) -> None:
         self.refresh()
         if self.isVisible():
+            (self.listen if self.listen.isEnabled() else self.folder).setFocus()
             return
         status, show = self.training.status, ("Show it", lambda: show_training(self.host))
         text = self.training.failure or " ".join((f"Trained {status.saved}.", *status.cautions))

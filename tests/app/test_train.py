@@ -32,6 +32,7 @@ def test_train_stop_compare_and_rewind(user, recordings):
     user.wait(lambda: len(leaves(dialog.plot.scene)) == 2, 300)
     assert "broken.mp3" in dialog.notes.toPlainText() and "12 files" in dialog.state.text()
     assert dialog.state.height() >= dialog.fontMetrics().height()
+    assert dialog.focusWidget() is dialog.stop
     user.click(dialog.stop)
     user.wait(dialog.compare.isEnabled, 300)
     status = user.session.training.status

@@ -7,10 +7,12 @@ import soundfile
 from PySide6.QtWidgets import QToolButton
 
 from dream_engine.dream.model import load_model
-from dream_engine.experiments.result import Product
+from dream_engine.experiments.estimate import estimate
+from dream_engine.experiments.result import Chart, Outcome, Product, Scale, Series
 from dream_engine.experiments.table import EXPERIMENTS
 from dreamviz.cli import main
 from dreamviz.experiments.products import take_up
+from dreamviz.experiments.scenes import result_scene
 from dreamviz.scene import Plot, leaves
 
 
@@ -33,10 +35,13 @@ def test_the_workspace_runs_on_the_demo_and_can_cancel(user, tmp_path):
     page.open("prediction")
     assert page.current_scene() is None and "synthetic" in page.canvas.scene.text
     user.click(page.start)
-    assert page.start.text() == "Cancel"
+    assert page.canvas.scene.text.startswith("Running") and page.names.currentItem().text().endswith("%")
+    page.open("sleep")
+    assert page.start.text() == "Cancel Prediction" and "Prediction is running" in page.canvas.scene.text
     user.click(page.start)
     user.settle()
     assert not page.done and not user.banner and page.start.text() == "Run"
+    assert page.canvas.scene.text.startswith("Press Run")
 
     page.open("noise")
     user.click(page.start)
@@ -47,6 +52,18 @@ def test_the_workspace_runs_on_the_demo_and_can_cancel(user, tmp_path):
         f.verdict for f in result.findings
     ]
     assert [type(part) for part in leaves(page.current_scene()[1])] == [Plot, Plot]
+    assert page.names.currentItem().text().endswith("done") and page.export.isVisible()
+
+
+def test_long_names_get_a_row_and_an_unlabelled_series_borrows_no_colour():
+    def chart(label, *places):
+        return Chart("", Scale(""), Scale(""), places, (Series(label, (estimate([1, 2]),) * len(places)),))
+
+    short = chart("", "a", "b")
+    for first, widths in ((chart("One", "a", "b"), [2, 2]), (chart("One", *["Error feedback"] * 6), [1, 3])):
+        scene = result_scene(Outcome((), (first, short, short, short), ""))
+        assert [len(leaves(part)) for part in scene.parts] == widths
+        assert len({plot.layers[0].colour for plot in leaves(scene)}) == 2
 
 
 def test_a_switch_opens_in_the_panels_at_its_cut(user, voice, tmp_path):
