@@ -6,11 +6,11 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from dream_engine.analysis.analysis import Analysis
 from dream_engine.analysis.opening import analyze, load
 from dream_engine.errors import DreamvizWarning, StorageError
 from dreamviz.cli import options
-from dreamviz.export.shots import DEFAULT_PANELS, modes_of
+from dreamviz.export.shots import DEFAULT_PANELS, modes_of, sight_of
+from dreamviz.panels.sight import Sight
 from dreamviz.panels.table import PANELS
 
 
@@ -43,25 +43,26 @@ def seconds(text: str) -> float:
     return sum(float(part) * 60.0**place for place, part in enumerate(reversed(parts)))
 
 
-def analysed(arguments: argparse.Namespace) -> Analysis:
+def sight(arguments: argparse.Namespace, at: float | None = None) -> Sight:
+    """The chosen range of the analysed file. What is amiss with the sound or its review is told."""
     if not arguments.out.resolve().parent.is_dir():  # say so before the wait
         raise StorageError(f"Cannot write {arguments.out}: its folder does not exist. Make it first.")
-    settings = options.settings(arguments)
+    settings: dict[str, Any] = {name: getattr(arguments, name) for name in ("model", "backend", "channel")}
+    settings |= options.settings(arguments)
     with warnings.catch_warnings(action="ignore", category=DreamvizWarning):
         if options.is_saved_analysis(arguments):
             analysis = load(arguments.file, backend=arguments.backend)
         else:
-            shared: dict[str, Any] = {
-                name: getattr(arguments, name) for name in ("model", "backend", "channel")
-            }
-            shared |= settings
-            analysis = analyze(arguments.file, **shared)
+            analysis = analyze(arguments.file, **settings)
     tell(*analysis.problems)
-    return analysis
+    with warnings.catch_warnings(record=True, action="always", category=DreamvizWarning) as doubts:
+        seen = sight_of(analysis, arguments.start, arguments.stop, at)
+    tell(*(str(doubt.message) for doubt in doubts))
+    return seen
 
 
-def inputs(arguments: argparse.Namespace, analysis: Analysis) -> list[Path | None]:
-    return [arguments.file, arguments.model, arguments.parameters, analysis.features.source.sound.path]
+def inputs(arguments: argparse.Namespace, seen: Sight) -> list[Path | None]:
+    return [arguments.file, arguments.model, arguments.parameters, seen.analysis.features.source.sound.path]
 
 
 def tell(*notes: str) -> None:

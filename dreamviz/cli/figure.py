@@ -3,10 +3,9 @@
 import argparse
 
 from dreamviz.cli import exporting, options
-from dreamviz.export.numbers import number_scenes, pooling_note
-from dreamviz.export.shots import figure_scenes, named_shots, settings_of, sight_of
+from dreamviz.export import tasks
+from dreamviz.export.shots import named_shots
 from dreamviz.export.style import FigureStyle
-from dreamviz.export.tasks import holds_numbers, write_scenes
 
 
 def declare(parser: argparse.ArgumentParser) -> None:
@@ -28,22 +27,12 @@ def declare(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    numbers, shots = holds_numbers(arguments.out), named_shots(arguments.panels)
+    numbers, shots = tasks.holds_numbers(arguments.out), named_shots(arguments.panels)
     style = FigureStyle(arguments.theme, arguments.width, arguments.dpi)
-    analysis = exporting.analysed(arguments)
-    sight, playhead = (
-        sight_of(analysis, arguments.start, arguments.stop, arguments.at),
-        arguments.at is not None,
-    )
-    if numbers:
-        scenes = number_scenes(sight, shots, playhead=playhead)
-        exporting.tell(pooling_note(sight, shots))
-    else:
-        scenes = figure_scenes(sight, shots, style, playhead=playhead)
-    inputs = exporting.inputs(arguments, analysis)
-    exporting.tell(
-        write_scenes(scenes, arguments.out, style, settings_of(sight, shots), inputs, lambda _: None)
-    )
+    sight = exporting.sight(arguments, arguments.at)
+    content = tasks.gather(sight, shots, None if numbers else style, playhead=arguments.at is not None)
+    inputs = exporting.inputs(arguments, sight)
+    exporting.tell(tasks.write(content, arguments.out, style, inputs, lambda _: None))
 
 
 def _width(text: str) -> str | float:

@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from dreamviz.cli import exporting, options
-from dreamviz.export.shots import named_shots, sight_of
+from dreamviz.export.shots import named_shots
 from dreamviz.export.video import VideoStyle, check_name, write_video
 
 
@@ -27,10 +27,9 @@ def run(arguments: argparse.Namespace) -> None:
     check_name(arguments.out)
     shots = named_shots(arguments.panels)
     style = VideoStyle(arguments.size, arguments.fps, arguments.theme, arguments.span)
-    analysis = exporting.analysed(arguments)
-    sight = sight_of(analysis, arguments.start, arguments.stop)
+    sight = exporting.sight(arguments)
     try:
-        note = write_video(sight, shots, arguments.out, style, exporting.inputs(arguments, analysis), _show)
+        note = write_video(sight, shots, arguments.out, style, exporting.inputs(arguments, sight), _show)
     finally:
         _show(None)
     exporting.tell(note)

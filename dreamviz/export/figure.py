@@ -16,10 +16,10 @@ from matplotlib.text import Text
 from dream_engine.errors import ParameterError
 from dream_engine.files import PathLike, atomic
 from dreamviz import __version__
-from dreamviz.export.layout import lay_out
-from dreamviz.export.lettering import lacking
-from dreamviz.export.page import Page
-from dreamviz.export.style import FIGURE_SUFFIXES, FigureStyle
+from dreamviz.export.paper.layout import lay_out
+from dreamviz.export.paper.lettering import lacking
+from dreamviz.export.paper.page import Page
+from dreamviz.export.style import FigureStyle
 from dreamviz.scene import Scene
 
 _EDGE = 2.0  # points of blank paper on each side
@@ -95,8 +95,6 @@ def write_figure(
     Returns the letters that show as boxes because no installed font has them. An SVG leaves that to its viewer.
     """
     kind = Path(path).suffix.lower()
-    if kind not in FIGURE_SUFFIXES:
-        raise ParameterError(f"{path} names no kind of figure. End it in .pdf, .svg or .png.")
     with atomic(path, inputs=inputs) as draft:
         figure = draw(scenes, style, metadata)
         figure.savefig(draft, format=kind[1:])

@@ -18,10 +18,10 @@ from dreamviz.theme import Theme
 from dreamviz.ticks import clock
 
 
-class Projector:
+class Camera:
     """Panels on the clock in one column, and those of the state beside them. For the main thread only."""
 
-    def __init__(self, shots: Sequence[Shot], size: tuple[int, int], theme: Theme) -> None:
+    def __init__(self, sight: Sight, shots: Sequence[Shot], size: tuple[int, int], theme: Theme) -> None:
         # Nothing is ever shown. Elsewhere than on Linux, Qt's offscreen platform has no fonts.
         platform = ["-platform", "offscreen"] if sys.platform == "linux" else []
         self._application = QApplication.instance() or QApplication(["dreamviz", *platform])
@@ -40,7 +40,7 @@ class Projector:
             for shot, cell in _cells(columns, area):
                 cell.adjust(0, 0, -gap, -gap)
                 painter.fillRect(cell, ink(theme.panel))
-                title = look.elide(shot.title, cell.width() - 4 * gap, "strong")
+                title = look.elide(shot.title(sight), cell.width() - 4 * gap, "strong")
                 look.write(painter, cell.x() + 2 * gap, cell.y() + gap, title, theme.text, "strong")
                 canvas = Canvas(theme)
                 canvas.resize(cell.width(), max(cell.height() - heading, 1))

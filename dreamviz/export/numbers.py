@@ -22,7 +22,6 @@ from dreamviz.panels.sight import Sight
 from dreamviz.panels.time_plots import Columns
 from dreamviz.scene import Scene, Values
 
-NUMBER_SUFFIXES = (".csv", ".npz")
 FORMAT = 1
 MOST_ROWS = 360_003  # an hour of frames, with those on its edges
 _LEAST_POOLED = 8  # frames; the stored summaries begin here
@@ -63,14 +62,11 @@ def write_numbers(
     progress: Callable[[float], object] = lambda share: None,
 ) -> None:
     """Write a CSV or an NPZ, by the suffix, and never over one of `inputs`. Only an NPZ holds `metadata`."""
-    kind = Path(path).suffix.lower()
-    if kind not in NUMBER_SUFFIXES:
-        raise ParameterError(f"{path} names no kind of table. End it in .csv or .npz.")
     tables = _stacked(tables_of(scenes))
     if not tables:
         raise ParameterError("There are no numbers in this view. Choose another, or a longer range.")
     with atomic(path, inputs=inputs) as draft:
-        if kind == ".csv":
+        if Path(path).suffix.lower() == ".csv":
             _write_csv(tables, draft, progress)
         else:
             _write_npz(tables, draft, metadata or {})

@@ -9,6 +9,7 @@ from dream_engine.analysis.analysis import Analysis
 from dream_engine.analysis.edits import describe
 from dream_engine.errors import ParameterError
 from dreamviz import __version__
+from dreamviz.export.events import in_legend, with_events
 from dreamviz.export.style import FigureStyle
 from dreamviz.panels.sight import Panel, Pick, Sight
 from dreamviz.panels.table import PANELS
@@ -33,10 +34,10 @@ class Shot(NamedTuple):
         """As it is typed: "spectrogram:error"."""
         return f"{self.panel.key}:{spelled(self.mode)}" if self.mode else self.panel.key
 
-    @property
-    def title(self) -> str:
+    def title(self, sight: Sight) -> str:
         usual = not self.mode or self.mode == self.panel.modes[0][0]
-        return self.panel.title if usual else f"{self.panel.title}: {self.mode}"
+        layer = self.panel.layered and sight.layer + sight.analysis.features.layer
+        return self.panel.title + f": {self.mode}" * (not usual) + f", layer {layer + 1}" * bool(layer)
 
     @property
     def of_a_moment(self) -> bool:
@@ -85,7 +86,8 @@ def sight_of(
     if start >= stop:
         raise ParameterError(f"The range from {start:g} to {stop:g} s is empty. End it after its start.")
     playhead, visible = float(stop if at is None else at), (float(start), float(stop))
-    return Sight(analysis, playhead, visible, duration, pinned=analysis.pinned, marks=tuple(analysis.marks))
+    sight = Sight(analysis, playhead, visible, duration, pinned=analysis.pinned, marks=tuple(analysis.marks))
+    return with_events(sight, analysis.extras)
 
 
 def check_modes(sight: Sight, shots: Sequence[Shot]) -> None:
@@ -113,10 +115,8 @@ def scenes_of(sight: Sight, shots: Sequence[Shot], columns: int, *, playhead: bo
     playhead = playhead or any(shot.of_a_moment for shot in shots)
     moment = f"{sight.playhead:.2f} s" if sight.playhead < 120 else clock(sight.playhead).removeprefix("0")
     for shot in suited_shots(sight, shots):
-        scene, title = shot.panel.scene(sight, shot.mode, columns, shot.pick), shot.title
-        if shot.panel.layered and (layer := sight.layer + sight.analysis.features.layer):
-            title += f", layer {layer + 1}"
-        title += f" at {moment}" * shot.of_a_moment
+        scene = shot.panel.scene(sight, shot.mode, columns, shot.pick)
+        title = shot.title(sight) + f" at {moment}" * shot.of_a_moment
         scenes.append((title, scene if playhead else _timeless(scene)))
     return scenes
 
@@ -125,7 +125,8 @@ def figure_scenes(sight: Sight, shots: Sequence[Shot], style: FigureStyle, *, pl
     """Pooled until each column has a pixel of its own, so that the figure loses no peak."""
     # A view gives up to 1.5 columns for each that it is asked for; labels take about 35 mm.
     pixels = style.pixels * (1 - 35 / style.millimetres)
-    return scenes_of(sight, shots, min(round(pixels / 1.5), 4000), playhead=playhead)
+    scenes = scenes_of(sight, shots, min(round(pixels / 1.5), 4000), playhead=playhead)
+    return [(title, _with_legend(scene)) for title, scene in scenes]
 
 
 def settings_of(sight: Sight, shots: Sequence[Shot]) -> dict[str, Any]:
@@ -162,6 +163,12 @@ def _run_settings(run: Analysis) -> dict[str, Any]:
         "edits": edits,
         "band_hz": run.band,
     }
+
+
+def _with_legend(scene: Scene) -> Scene:
+    if isinstance(scene, Plot):
+        return replace(scene, layers=tuple(map(in_legend, scene.layers)))
+    return replace(scene, parts=tuple(map(_with_legend, scene.parts))) if isinstance(scene, Split) else scene
 
 
 def _timeless(scene: Scene) -> Scene:

@@ -6,7 +6,6 @@ from numbers import Real
 from dream_engine.errors import ParameterError
 from dreamviz.theme import DARK, LIGHT, Theme
 
-FIGURE_SUFFIXES = (".pdf", ".svg", ".png")
 WIDTHS = {"one": 85.0, "two": 178.0}  # of a journal's columns, in millimetres
 WIDTH_RANGE, DPI_RANGE = (60, 500), (50, 1200)
 _MOST_PIXELS = 12_000  # across

@@ -58,7 +58,7 @@ def write_video(
 
     `progress` is given the share done, and may raise to stop.
     """
-    from dreamviz.export.frames import Projector
+    from dreamviz.export.frames import Camera
     from dreamviz.export.mp4 import write_mp4
 
     check_name(path)
@@ -67,13 +67,13 @@ def write_video(
         raise ParameterError("A video follows a sound, and this is a signal. Export a figure.")
     start, stop = sight.visible
     count = max(1, math.ceil((stop - start) * style.rate - 1e-6))
-    projector = Projector(suited_shots(sight, shots), style.size, DARK if style.theme == "dark" else LIGHT)
+    camera = Camera(sight, suited_shots(sight, shots), style.size, DARK if style.theme == "dark" else LIGHT)
 
     def pictures() -> Iterator[NDArray[np.uint8]]:
         for index in range(count):
             progress(index / count)
             now = start + index / style.rate
-            yield projector.picture(
+            yield camera.picture(
                 replace(sight, playhead=now, visible=_in_view(sight.visible, now, style.span))
             )
 

@@ -11,9 +11,9 @@ from dream_engine.analysis.plan import Plan
 from dream_engine.dream.model import Model, load_model
 from dream_engine.errors import DreamvizError
 from dream_engine.training.recipe import Recipe, Status, checkpoint_path
-from dreamviz.export.worker import Worker
 from dreamviz.session import plans
 from dreamviz.session.jobs import Cancelled, Job
+from dreamviz.session.worker import Worker
 
 if TYPE_CHECKING:
     from dreamviz.session.session import Session

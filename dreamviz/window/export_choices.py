@@ -1,19 +1,23 @@
-"""What both export dialogs ask: which panels, and over what range."""
+"""What both export dialogs share: which panels, over what range, and the news of a saved file."""
 
 import time
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QFormLayout, QGridLayout, QWidget
 
 from dream_engine.errors import DreamvizError
+from dream_engine.events.detection import CHANGE_DELAY_S
+from dreamviz.export.events import with_events
 from dreamviz.export.shots import DEFAULT_PANELS, Shot
 from dreamviz.panels.sight import Sight
 from dreamviz.scene import Span
 from dreamviz.session.document import Document
 from dreamviz.session.jobs import Job
+from dreamviz.session.session import Session
 from dreamviz.ticks import clock
 from dreamviz.window.widgets import Caption, Segments
 
@@ -34,7 +38,7 @@ class Order(NamedTuple):
     def sight(self, job: Job) -> Sight:
         """For a job: waits until the runs cover the order, so that no export shows a stale or missing stretch."""
         document, (start, stop) = self.document, self.span
-        needed = max(stop, self.playhead + _AHEAD_S)
+        needed = max(stop + CHANGE_DELAY_S, self.playhead + _AHEAD_S)
         while True:
             engine = document.engine
             current, settled, sight = engine.current, engine.settled, document.sight()
@@ -44,7 +48,8 @@ class Order(NamedTuple):
                     needed = min(needed, sight.analysis.frames and sight.analysis.duration - 0.2)
                 if settled or all(run.frames > needed * run.frame_rate for run in runs):
                     at = min(self.playhead, (sight.analysis.frames - 1) / sight.analysis.frame_rate)
-                    return replace(sight, playhead=at, visible=(start, stop), outdated=None, selection=None)
+                    sight = replace(sight, playhead=at, visible=(start, stop), outdated=None, selection=None)
+                    return with_events(sight, document.extras)  # the window's may still be an earlier run's
             if engine.error or engine.closed:
                 raise DreamvizError("The analysis ended before the export could be made. Export it again.")
             job.progress(0)
@@ -145,6 +150,13 @@ class ExportDialog(QDialog):
         if not selected and self.range.current == "Selection":
             self.range.choose("Visible")
         self.times.setText(" to ".join(map(clock, order.span)) if (order := self.order) else "")
+
+
+def announce(session: Session, path: Path, note: str) -> str:
+    session.notices.news = news = f"Saved {path.name}."
+    if note:
+        session.notices.tell(f"{news} {note}", topic="export")
+    return news
 
 
 def combo(

@@ -2,7 +2,7 @@
 
 import threading
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from PySide6.QtCore import QRectF, QSettings, Qt, QTimer
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
@@ -10,15 +10,13 @@ from PySide6.QtWidgets import QCheckBox, QRadioButton, QSizePolicy, QWidget
 
 from dreamviz import __version__
 from dreamviz.export import tasks
-from dreamviz.export.numbers import number_scenes, pooling_note
-from dreamviz.export.shots import Scenes, figure_scenes, settings_of
 from dreamviz.export.style import WIDTHS, FigureStyle
-from dreamviz.export.worker import Worker
 from dreamviz.scene import Scene
 from dreamviz.session.jobs import Job
 from dreamviz.session.session import Session
+from dreamviz.session.worker import Worker
 from dreamviz.window.dialogs import ask_save
-from dreamviz.window.export_choices import ExportDialog, Order, combo, theme_choice
+from dreamviz.window.export_choices import ExportDialog, Order, announce, combo, theme_choice
 from dreamviz.window.filing import stem
 from dreamviz.window.widgets import Caption, Segments, button, column, label, plain_menu_text, row
 
@@ -40,16 +38,12 @@ class Request(NamedTuple):
     style: FigureStyle
     playhead: bool
 
-    def gather(self, job: Job, *, numbers: bool = False) -> tuple[Scenes, dict[str, Any], str]:
-        """For a job: the scenes, the settings behind them, and a note for the user."""
+    def gather(self, job: Job, *, numbers: bool = False) -> tasks.Content:
+        """For a job, as it may wait for the analysis."""
         if not isinstance(self.subject, Order):
-            return [self.subject], {"dreamviz": __version__, "view": self.subject[0]}, ""
-        sight, shots = self.subject.sight(job), self.subject.shots
-        if numbers:
-            scenes = number_scenes(sight, shots, playhead=self.playhead)
-        else:
-            scenes = figure_scenes(sight, shots, self.style, playhead=self.playhead)
-        return scenes, settings_of(sight, shots), pooling_note(sight, shots) * numbers
+            return tasks.Content([self.subject], {"dreamviz": __version__, "view": self.subject[0]})
+        style = None if numbers else self.style
+        return tasks.gather(self.subject.sight(job), self.subject.shots, style, playhead=self.playhead)
 
 
 def export(session: Session, request: Request, path: Path) -> None:
@@ -57,19 +51,11 @@ def export(session: Session, request: Request, path: Path) -> None:
     inputs = [document.path, document.source.sound.path] if document else []
 
     def work() -> str:
-        scenes, settings, note = request.gather(job, numbers=tasks.holds_numbers(path))
+        content = request.gather(job, numbers=tasks.holds_numbers(path))
         with Worker() as worker:
-            arguments = scenes, path, request.style, settings, inputs
-            return worker.call(tasks.write_scenes, *arguments, progress=job.progress) or note
+            return worker.call(tasks.write, content, path, request.style, inputs, progress=job.progress)
 
     session.jobs.start(job, work, lambda note: announce(session, path, note))
-
-
-def announce(session: Session, path: Path, note: str) -> str:
-    session.notices.news = news = f"Saved {path.name}."
-    if note:
-        session.notices.tell(f"{news} {note}", topic="export")
-    return news
 
 
 class Preview(QWidget):
@@ -231,7 +217,7 @@ class FigureDialog(ExportDialog):
             self.preview.present(None, "Drawing the preview…")
 
         def work() -> tuple[QImage, str]:
-            scenes = request.gather(job)[0]
+            scenes = request.gather(job).scenes
             with drawing:
                 job.progress(0)
                 rgba, height = worker.call(tasks.preview, scenes, request.style, room, progress=job.progress)

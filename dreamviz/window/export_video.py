@@ -10,12 +10,11 @@ from dream_engine.analysis import archive
 from dream_engine.files import WorkFolder
 from dreamviz.export import tasks
 from dreamviz.export.video import VideoStyle
-from dreamviz.export.worker import Worker
 from dreamviz.session.jobs import Job
 from dreamviz.session.session import Session
+from dreamviz.session.worker import Worker
 from dreamviz.window.dialogs import ask_save
-from dreamviz.window.export_choices import ExportDialog, Order, combo, theme_choice
-from dreamviz.window.export_figure import announce
+from dreamviz.window.export_choices import ExportDialog, Order, announce, combo, theme_choice
 from dreamviz.window.filing import stem
 from dreamviz.window.widgets import Caption, button, column, label, row
 
@@ -31,13 +30,13 @@ def export(
 ) -> Job:
     """The other process is handed a saved copy of the analysis, so the user may go on changing this one."""
     job, document = Job(f"Filming {path.name}", cancellable=True), order.document
-    plan, inputs = document.plan(), [document.path, document.source.sound.path]
+    plan, layer, inputs = document.plan(), document.layer, [document.path, document.source.sound.path]
 
     def work() -> str:
         with WorkFolder() as folder, Worker() as worker:
             with document.writing:
                 archive.save(plan, folder / "film.dreamviz")
-            arguments = folder / "film.dreamviz", order.shots, order.span, path, style, inputs
+            arguments = folder / "film.dreamviz", order.shots, order.span, layer, path, style, inputs
             return worker.call(tasks.film, *arguments, progress=job.progress)
 
     return session.jobs.start(job, work, lambda note: saved(announce(session, path, note)))

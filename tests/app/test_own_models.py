@@ -143,7 +143,7 @@ def test_a_stack_shows_each_layer_and_compares_with_a_cell(user, voice_file):
 SCRIPT = """
 import dreamviz, numpy as np
 from PySide6.QtCore import QTimer
-from dreamviz.export.worker import Worker
+from dreamviz.session.worker import Worker
 from dreamviz.window.app import application
 
 print("started", flush=True)

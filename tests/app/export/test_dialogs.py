@@ -1,14 +1,21 @@
 import json
 import multiprocessing
 import os
+import shutil
 
 import av
 import numpy as np
 import pytest
 from PIL import Image
 
+import dreamviz
+from dream_engine.analysis import archive
 from dream_engine.errors import DreamvizError
-from dreamviz.export.worker import Worker
+from dreamviz.cli import main
+from dreamviz.export.shots import figure_scenes, named_shots, sight_of
+from dreamviz.export.style import FigureStyle
+from dreamviz.scene import Marks, Plot
+from dreamviz.session.worker import Worker
 from dreamviz.window.export_figure import FigureDialog
 from dreamviz.window.export_video import VideoDialog
 
@@ -92,6 +99,43 @@ def test_a_video_of_the_demo_can_be_cancelled_and_made(user, out):
     with av.open(str(out / "a.mp4")) as file:
         assert file.streams.video[0].frames == 30
     assert dialog.state.text() == "Saved a.mp4." and not multiprocessing.active_children()
+
+
+def pointers(plot):
+    return {layer.colour: layer.x.tolist() for layer in plot.layers if isinstance(layer, Marks)}
+
+
+def test_python_and_the_command_mark_the_events_that_the_window_marks(user, demo_path, out):
+    audio = shutil.copy(demo_path, out / "demo.ogg")
+    user.open(audio)
+    user.view.span = user.view.duration
+    desk = user.session.desk
+    user.wait(lambda: desk.shelf.settled and len(desk.listing) > 2)
+
+    def agree(analysis):
+        user.wait(lambda: not user.session.jobs.running)
+        shown = pointers(*user.settle().parts("spectrogram", Plot))
+        [(_, plot)] = figure_scenes(
+            sight_of(analysis), named_shots("spectrogram"), FigureStyle(), playhead=False
+        )
+        assert pointers(plot) == shown
+        return sum(map(len, shown.values()))
+
+    analysis = dreamviz.analyze(audio, backend="cpu")
+    detected = agree(analysis)
+    for row in (0, 1):
+        desk.write(desk.listing.sheet(row), desk.listing.note(row)._replace(verdict="rejected"))
+    user.transport.seek(1)
+    desk.add()
+    assert agree(analysis) == detected - 1
+    desk.choose(sensitivity=0.9)
+    desk.update()
+    archive.save(user.document.plan(), out / "a.dreamviz")
+    assert agree(dreamviz.load(out / "a.dreamviz", backend="cpu")) >= detected
+
+    assert main(["figure", str(audio), "--out", str(out / "a.svg"), "--panels", "spectrogram"]) == 0
+    drawn = (out / "a.svg").read_text(encoding="utf-8")
+    assert all(f">{kind}</text>" in drawn for kind in ("Onset", "Added"))
 
 
 def test_a_worker_that_dies_is_reported():

@@ -75,8 +75,9 @@ def read_peak(image, ticks, scale):
     rgb = np.asarray(image.convert("RGB"), int)
     dark = rgb.sum(axis=2) < 330
     rows, columns = np.flatnonzero(dark.mean(axis=1) > 0.6), np.flatnonzero(dark.mean(axis=0) > 0.5)
-    light = rgb[rows[0] + 3 : rows[-1] - 3, columns[0] + 3 : round(0.85 * rgb.shape[1])].sum(axis=2)
-    y, x = np.argwhere(light >= light.max() - 25).mean(axis=0) + np.array([rows[0], columns[0]]) + 3.5
+    top = rows[0] + 6 * scale  # below the pointers that mark events
+    light = rgb[top + 3 : rows[-1] - 3, columns[0] + 3 : round(0.85 * rgb.shape[1])].sum(axis=2)
+    y, x = np.argwhere(light >= light.max() - 25).mean(axis=0) + np.array([top, columns[0]]) + 3.5
     time = np.interp(x / scale, [ticks["2"][0], ticks["3"][0]], [2, 3])
     octaves = np.interp(y / scale, [ticks[name][1] for name in ("4k", "2k", "1k")], [2, 1, 0])
     return time, 1000 * 2**octaves
@@ -153,6 +154,15 @@ def test_the_settings_are_in_the_file_and_the_folder_is_not(beep_file, tmp_path)
     assert about["pinned"]["edits"][-1] == {"at_s": 2, "edit": "plasticity = 0"}
     texts = {text.text for text in ElementTree.parse(tmp_path / "out.svg").iter(f"{SVG}text")}
     assert {"The beep", "A", "B error", "Fast weights: B−A at 3.00 s"} <= texts
+
+
+def test_a_damaged_review_is_told_and_the_figure_is_still_made(beep_file, tmp_path, capsys):
+    analysis = dreamviz.analyze(beep_file, backend="cpu")
+    analysis.extras = {"review": {"version": 1}, "sensitivity": "high"}
+    analysis.save(saved := tmp_path / "a.dreamviz")
+    assert main(["figure", str(saved), "--out", str(tmp_path / "a.svg"), "--panels", "spectrogram"]) == 0
+    assert "without their review" in capsys.readouterr().err
+    assert ">Onset</text>" in (tmp_path / "a.svg").read_text(encoding="utf-8")
 
 
 @pytest.mark.filterwarnings("ignore:Glyph")

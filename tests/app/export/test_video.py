@@ -9,7 +9,7 @@ import pytest
 
 import dreamviz
 from dream_engine.errors import ParameterError
-from dreamviz.export import mp4
+from dreamviz.export import mp4, tasks
 from dreamviz.export.shots import named_shots, sight_of
 from dreamviz.export.video import VideoStyle, write_video
 
@@ -33,7 +33,8 @@ def meeting(pictures):
     still = np.median(rows, axis=0)
     light = np.maximum(still - np.median(still), 0) * (still > 0.8 * still.max())
     click, playheads = np.average(np.arange(len(still)), weights=light), np.abs(rows - still).argmax(axis=1)
-    return pictures[np.abs(playheads - click).argmin()][0]
+    in_sight = np.abs(rows - still).max(axis=1) > 1000  # beyond the crop, all that moves is the codec's noise
+    return pictures[np.where(in_sight, np.abs(playheads - click), np.inf).argmin()][0]
 
 
 @pytest.mark.parametrize(("rate", "written"), [(44_100, 44_100), (16_000, 16_000), (37_000, 48_000)])
@@ -83,6 +84,17 @@ def test_without_an_h264_encoder_it_falls_back_and_says_so(qapp, demo, tmp_path,
     monkeypatch.setattr(mp4, "ENCODERS", {"absent264": {}, "mpeg4": mp4.ENCODERS["mpeg4"]})
     assert "MPEG-4" in write_video(sight_of(demo, 1, 1.4), named_shots("tau"), tmp_path / "a.mp4", SMALL)
     assert len(decoded(tmp_path / "a.mp4")[0]) == 10
+
+
+def test_the_windows_video_shows_the_chosen_layer_of_a_stack(qapp, beep_file, tmp_path):
+    dreamviz.analyze(beep_file, model="stack", backend="cpu").save(saved := tmp_path / "a.dreamviz")
+    plots = []
+    for layer in (0, 1):
+        tasks.film(
+            saved, named_shots("tau"), (2.5, 2.6), layer, tmp_path / "a.mp4", SMALL, [], lambda _: None
+        )
+        plots.append(decoded(tmp_path / "a.mp4")[0][0][1][40:])  # below the title
+    assert np.abs(plots[0] - plots[1]).max() > 100
 
 
 def test_stopping_leaves_the_old_file(qapp, demo, tmp_path):

@@ -4,10 +4,10 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import Any
 
-from dreamviz.export.lettering import HEADING, wrapped
-from dreamviz.export.page import Block, Page
-from dreamviz.export.parts import GaugeBlock, GraphBlock, MessageBlock, ReadingsBlock, StepsBlock
-from dreamviz.export.plot import PlotBlock
+from dreamviz.export.paper.lettering import HEADING, wrapped
+from dreamviz.export.paper.page import Block, Page
+from dreamviz.export.paper.parts import GaugeBlock, GraphBlock, MessageBlock, ReadingsBlock, StepsBlock
+from dreamviz.export.paper.plot import PlotBlock
 from dreamviz.scene import Gauge, Graph, Message, Plot, Readings, Scene, Split, Steps, leaves
 
 _BLOCKS: dict[type, Callable[[Any], Block]] = {

@@ -8,8 +8,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.transforms import offset_copy
 
-from dreamviz.export.lettering import ROW, SMALL, elided, lettered
-from dreamviz.export.page import HAIR
+from dreamviz.export.paper.lettering import ROW, SMALL, elided, lettered
+from dreamviz.export.paper.page import HAIR
 from dreamviz.scene import Bars, Heatmap, Layer, Level, Line, Marks, Region
 from dreamviz.theme import Theme
 from dreamviz.ticks import colour_scale, limits

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from dreamviz.export.lettering import SIZE, lettered, printable
+from dreamviz.export.paper.lettering import SIZE, lettered, printable
 from dreamviz.theme import Theme
 
 HAIR = 0.5

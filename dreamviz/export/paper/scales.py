@@ -5,8 +5,8 @@ from itertools import pairwise
 import numpy as np
 from matplotlib.axes import Axes
 
-from dreamviz.export.lettering import ROW, SMALL, elided, lettered, printable, width
-from dreamviz.export.page import HAIR
+from dreamviz.export.paper.lettering import ROW, SMALL, elided, lettered, printable, width
+from dreamviz.export.paper.page import HAIR
 from dreamviz.scene import Axis
 from dreamviz.theme import Theme
 from dreamviz.ticks import Ticks, axis_ticks, caption, limits, round_ticks

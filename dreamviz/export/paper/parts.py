@@ -4,9 +4,9 @@ import numpy as np
 from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgba
 
-from dreamviz.export.lettering import ROW, SMALL, elided, width, wrapped
-from dreamviz.export.page import Block, Page
-from dreamviz.export.scales import TICK_ROOM, fitting_ticks, share_along
+from dreamviz.export.paper.lettering import ROW, SMALL, elided, width, wrapped
+from dreamviz.export.paper.page import Block, Page
+from dreamviz.export.paper.scales import TICK_ROOM, fitting_ticks, share_along
 from dreamviz.scene import Gauge, Graph, Message, Reading, Readings, Steps
 from dreamviz.theme import mix
 from dreamviz.ticks import quantity

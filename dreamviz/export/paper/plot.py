@@ -5,10 +5,17 @@ import math
 import numpy as np
 from matplotlib.axes import Axes
 
-from dreamviz.export.layers import colour_map, draw_layer, swatch
-from dreamviz.export.lettering import ROW, SIZE, SMALL, elided, lettered, width, wrapped
-from dreamviz.export.page import HAIR, Block, Page
-from dreamviz.export.scales import TICK_ROOM, caption_of, fitting_ticks, label_room, set_scale, slanted_room
+from dreamviz.export.paper.layers import colour_map, draw_layer, swatch
+from dreamviz.export.paper.lettering import ROW, SIZE, SMALL, elided, lettered, width, wrapped
+from dreamviz.export.paper.page import HAIR, Block, Page
+from dreamviz.export.paper.scales import (
+    TICK_ROOM,
+    caption_of,
+    fitting_ticks,
+    label_room,
+    set_scale,
+    slanted_room,
+)
 from dreamviz.scene import Axis, Heatmap, Plot, Region, colour_bar_layer
 from dreamviz.theme import Theme
 from dreamviz.ticks import colour_scale, limits
