@@ -1,43 +1,47 @@
 """What is drawn over a plot's data: levels, marks and regions."""
 
+from functools import lru_cache
+
 import numpy as np
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QBrush, QPainter
 
-from dreamviz.render.look import Look, ink, pen
+from dreamviz.render.look import Look, ink, rgb
 from dreamviz.render.ruler import Ruler
-from dreamviz.render.strokes import draw_segments, pointer
-from dreamviz.scene import Level, Marks, Region
+from dreamviz.render.sheet import Sheet, pixels_of
+from dreamviz.render.strokes import pointer
+from dreamviz.scene import Level, Marks, Region, Values
 
 
-def draw_level(painter: QPainter, look: Look, level: Level, x: Ruler, y: Ruler) -> None:
+def draw_level(sheet: Sheet, look: Look, level: Level, x: Ruler, y: Ruler) -> None:
     row = y.pixel(level.y)
     if abs(row - y.clamped(row)) > 0.5:
         return
-    top = min(max(round(row) - look.stroke // 2, y.end), y.start - look.stroke)
-    starts = np.arange(x.start, x.end, look.px(8))
-    painter.setPen(pen(look.theme.colour(level.colour)))
-    for offset in range(look.stroke):
-        rows = np.full(len(starts), top + offset)
-        draw_segments(painter, np.column_stack([starts, rows, starts + look.px(4), rows]))
+    top = int(max(min(round(row) - look.stroke // 2, y.start - look.stroke), y.end))
+    dashes = np.arange(x.start, x.end) % look.px(8) <= look.px(4)
+    sheet.pixels[top : top + look.stroke, dashes] = rgb(look.theme.colour(level.colour))
 
 
-def draw_marks(painter: QPainter, look: Look, marks: Marks, x: Ruler, y: Ruler) -> None:
+def draw_marks(sheet: Sheet, look: Look, marks: Marks, x: Ruler, y: Ruler) -> None:
     if not len(marks.x):
         return
-    pixels = x.pixels(marks.x)
-    crowded = len(pixels) > 8 and np.ptp(pixels) < look.px(20) * len(pixels)
-    image = pointer(look.theme.colour(marks.colour), look.theme.plot, look.px(5 if crowded else 9))
-    half, top = image.width() // 2, int(y.end)
-    for column in set(pixels[(pixels >= x.start) & (pixels <= x.end)].astype(int).tolist()):
-        painter.drawImage(column - half, top, image)
+    xs = x.pixels(marks.x)
+    crowded = len(xs) > 8 and xs.max() - xs.min() < look.px(20) * len(xs)
+    picture = _pointer(look.theme.colour(marks.colour), look.theme.plot, look.px(5 if crowded else 9))
+    sheet.raster.hang(sheet.pixels, picture, xs)
 
 
-def draw_region(painter: QPainter, look: Look, region: Region, x: Ruler, y: Ruler) -> None:
+@lru_cache(maxsize=32)
+def _pointer(colour: str, edge: str, size: int) -> Values:
+    return pixels_of(pointer(colour, edge, size)).copy()
+
+
+def draw_region(sheet: Sheet, look: Look, region: Region, x: Ruler, y: Ruler) -> None:
     theme = look.theme
     start, end = sorted((x.pixel(region.x[0]), x.pixel(region.x[1])))
     if end < x.start or start > x.end:
         return
+    painter = sheet.painter
     least = look.px(3) if region.style == "frame" else look.hair
     width = max(round(x.clamped(end)) - round(x.clamped(start)), least)
     rect = QRect(min(round(x.clamped(start)), int(x.end) - width), int(y.end), width, int(y.start - y.end))

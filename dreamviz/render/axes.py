@@ -1,4 +1,4 @@
-"""Draws what surrounds a plot's data: header, grid, tick labels, captions and colour bar."""
+"""Draws what surrounds a plot's data: header, tick labels, captions and colour bar."""
 
 from PySide6.QtCore import QRect
 from PySide6.QtGui import QPainter
@@ -28,13 +28,9 @@ class Axes:
     def draw_fixed(self, painter: QPainter, plot: Plot, x: Ruler, y: Ruler) -> None:
         """Everything but the ticks of a clock axis, which scroll."""
         look, theme, hair = self.look, self.look.theme, self.look.hair
-        painter.fillRect(self.area, ink(theme.plot))
-        ticks = y.ticks(look, upright=True) if plot.show_y else []
-        for row, _ in ticks:
-            painter.fillRect(self.left, row, self.area.width(), hair, ink(theme.grid))
         if self.frame.y_ticks:
             edge = self.left - look.px(sizes.TICK_GAP)
-            self._draw_column(painter, ticks, edge, self.bounds.x() - edge)
+            self._draw_column(painter, y.ticks(look, upright=True), edge, self.bounds.x() - edge)
         if self.frame.y_turned:
             self._draw_turned(painter, caption(plot.y), self.left - self.frame.margins.left() + look.px(4))
         if plot.x.kind == "clock":
@@ -45,18 +41,11 @@ class Axes:
         self._draw_colour_bar(painter, plot)
         self._draw_header(painter)
 
-    def draw_clock(self, painter: QPainter, x: Ruler, grid: bool) -> None:
+    def draw_clock(self, painter: QPainter, x: Ruler) -> None:
         """Clock ticks, whose labels leave at the ends instead of being cut."""
-        if not (grid or self.frame.x_ticks):
-            return
         look, theme = self.look, self.look.theme
-        ticks = x.ticks(look, upright=False)
-        if grid:
-            self._draw_grid(painter, ticks)
-        if not self.frame.x_ticks:
-            return
         start, end = self.clock_strip.x(), self.clock_strip.right() + 1
-        for column, text in ticks:
+        for column, text in x.ticks(look, upright=False):
             image = look.label(text, theme.faint)
             width = image.width()
             left = max(start, min(column - width // 2, end - width))
@@ -76,17 +65,9 @@ class Axes:
         if left > strip.right():
             look.write(painter, left, self.tick_row, unit, look.theme.faint)
 
-    def _draw_grid(self, painter: QPainter, ticks: list[Tick]) -> None:
-        colour, hair, height = ink(self.look.theme.grid), self.look.hair, self.bottom - self.top
-        for column, _ in ticks:
-            if self.left < column <= self.right - hair:
-                painter.fillRect(column, self.top, hair, height, colour)
-
     def _draw_x(self, painter: QPainter, plot: Plot, x: Ruler) -> None:
         look, faint = self.look, self.look.theme.faint
         ticks = x.ticks(look, upright=False)
-        if not plot.x.ticks:
-            self._draw_grid(painter, ticks)
         if not self.frame.x_ticks:
             return
         free, end = self.bounds.x(), self.bounds.right()

@@ -93,6 +93,10 @@ def ink(colour: str, opacity: float = 1.0) -> QColor:
     return result
 
 
+def rgb(colour: str) -> int:
+    return 0xFF000000 | int(colour[1:], 16)
+
+
 @lru_cache(maxsize=512)
 def pen(colour: str, opacity: float = 1.0, width: float = 0.0) -> QPen:
     """A round pen. The default, one pixel wide, is many times faster than any other."""

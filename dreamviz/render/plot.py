@@ -9,14 +9,15 @@ from PySide6.QtGui import QImage, QPainter
 from dreamviz.render.annotations import draw_level, draw_marks, draw_region
 from dreamviz.render.axes import Axes
 from dreamviz.render.frame import Frame, Needs, legend_of, needs_of, plan
-from dreamviz.render.heatmap import heatmap_image
+from dreamviz.render.heatmap import draw_heatmap
 from dreamviz.render.item import Item, Readout
-from dreamviz.render.look import Look, ink
+from dreamviz.render.look import Look, ink, rgb
 from dreamviz.render.readout import read_plot
 from dreamviz.render.ruler import Ruler
+from dreamviz.render.sheet import Sheet
 from dreamviz.render.strokes import draw_ring
 from dreamviz.render.traces import draw_bars, draw_line
-from dreamviz.scene import Bars, Heatmap, Level, Line, Marks, Plot, colour_bar_layer
+from dreamviz.scene import Bars, Heatmap, Level, Line, Marks, Plot, Values, colour_bar_layer
 
 
 class PlotItem(Item[Plot]):
@@ -26,8 +27,6 @@ class PlotItem(Item[Plot]):
         super().__init__(part, look)
         self._needs = needs_of(part, look)
         self._fixed_key = _fixed_key(part)
-        self._painted = False  # whether this data has been painted before
-        self._images: dict[Heatmap, tuple[QRectF, QImage] | None] = {}
         self.place(QRect(0, 0, 1, 1))
 
     def shape(self) -> Needs:
@@ -43,11 +42,11 @@ class PlotItem(Item[Plot]):
         area = rect.marginsRemoved(frame.margins) if area is None else area
         self.area = QRect(area.x(), area.y(), max(area.width(), 1), max(area.height(), 1))
         self._axes = Axes(self.look, frame, self.area, rect)
-        self._moving = self.area
-        if self.on_clock and frame.x_ticks:
-            self._moving = self.area.united(self._axes.clock_strip)
+        self._strip = self._axes.clock_strip if self.on_clock and frame.x_ticks else QRect()
+        self._moving = self.area.united(self._strip)
         self._fixed: QImage | None = None
-        self._still: QImage | None = None
+        self._sheet: Sheet | None = None
+        self._drawn = False  # whether the sheet shows this data
         self._set_rulers()
 
     @property
@@ -68,7 +67,7 @@ class PlotItem(Item[Plot]):
             self._needs, self._fixed_key = needs_of(part, self.look), key
             self._fixed, dirty = None, self.rect
         if not dirty.isNull():
-            self._still, self._painted = None, False
+            self._drawn = False
             return dirty
         if part.picked != old.picked:
             return self.area
@@ -76,13 +75,21 @@ class PlotItem(Item[Plot]):
         return dirty if before == after else before.united(after)
 
     def paint(self, painter: QPainter, exposed: QRect) -> None:
-        if self._painted:  # the data is standing still, so a picture of it will pay
-            if self._still is None:
-                self._still = self.picture(lambda own: self._draw_data(own, self.rect))
-            self.copy(painter, self._still, exposed)
-        else:
-            self._draw_data(painter, exposed)
-            self._painted = True
+        plot, area = self.part, self.area
+        if self._fixed is None:
+            self._fixed = self.picture(lambda own: self._axes.draw_fixed(own, plot, self.x, self.y))
+            ticks = self.y.ticks(self.look, upright=True) if plot.show_y else []
+            self._grid_rows = np.array([row - area.y() for row, _ in ticks], np.int64)
+        if not area.contains(exposed):
+            self.copy(painter, self._fixed, exposed)
+            if self._strip.intersects(exposed):
+                self._axes.draw_clock(painter, self.x)
+        self._sheet = self._sheet or Sheet(area.width(), area.height())
+        if not self._drawn:
+            with self._sheet:
+                self._draw_data(self._sheet)
+            self._drawn = True
+        painter.drawImage(area.x(), area.y(), self._sheet.image)
         self._draw_pointers(painter)
 
     def readout(self, point: QPointF) -> Readout | None:
@@ -99,41 +106,38 @@ class PlotItem(Item[Plot]):
     def _set_rulers(self) -> None:
         self.x = Ruler(self.part.x, self._axes.left, self._axes.right)
         self.y = Ruler(self.part.y, self._axes.bottom, self._axes.top)
-        self._images = {}
 
-    @np.errstate(invalid="ignore", over="ignore")  # NaN and infinity are left out where they fall
-    def _draw_data(self, painter: QPainter, exposed: QRect) -> None:
-        plot, look, x, y = self.part, self.look, self.x, self.y
-        if self._fixed is None:
-            self._fixed = self.picture(lambda own: self._axes.draw_fixed(own, plot, x, y))
-        images = self._images = {
-            layer: self._images.get(layer) or heatmap_image(layer, x, y, look.theme)
-            for layer in plot.layers
-            if isinstance(layer, Heatmap)
-        }
-        self.copy(painter, self._fixed, exposed)
-        if self.on_clock:
-            self._axes.draw_clock(painter, x, grid=not images)
-        painter.setClipRect(self.area)
+    @np.errstate(all="ignore")  # NaN and infinity are left out where they fall
+    def _draw_data(self, sheet: Sheet) -> None:
+        plot, look, theme = self.part, self.look, self.look.theme
+        height, width = sheet.pixels.shape
+        x, y = Ruler(plot.x, 0, width), Ruler(plot.y, height, 0)
+        grid = self._grid_rows, self._grid_columns(), look.hair
+        sheet.raster.clear(sheet.pixels, rgb(theme.plot), rgb(theme.grid), *grid)
         for layer in plot.layers:
             if isinstance(layer, Heatmap):
-                if placed := images[layer]:
-                    painter.drawImage(*placed)
+                draw_heatmap(sheet, theme, layer, x, y)
             elif isinstance(layer, Line):
-                draw_line(painter, look, layer, x, y)
+                draw_line(sheet, look, layer, x, y)
             elif isinstance(layer, Bars):
-                draw_bars(painter, look, layer, x, y)
+                draw_bars(sheet, look, layer, x, y)
             elif isinstance(layer, Level):
-                draw_level(painter, look, layer, x, y)
+                draw_level(sheet, look, layer, x, y)
             elif isinstance(layer, Marks):
-                draw_marks(painter, look, layer, x, y)
+                draw_marks(sheet, look, layer, x, y)
             else:
                 legible = self._overlay_look() if layer.style in ("tint", "caption") else look
-                draw_region(painter, legible, layer, x, y)
-        painter.setClipping(False)
+                draw_region(sheet, legible, layer, x, y)
+
+    def _grid_columns(self) -> Values:
+        plot, left = self.part, self._axes.left
+        plain = not (plot.x.ticks or any(isinstance(layer, Heatmap) for layer in plot.layers))
+        ticks = self.x.ticks(self.look, upright=False) if plain else []
+        return np.array([column - left for column, _ in ticks if column > left], np.int64)
 
     def _overlay_look(self) -> Look:
-        return self.look.on_dark if any(not layer.signed for layer in self._images) else self.look
+        dark = any(isinstance(layer, Heatmap) and not layer.signed for layer in self.part.layers)
+        return self.look.on_dark if dark else self.look
 
     def _draw_pointers(self, painter: QPainter) -> None:
         look = self._overlay_look()

@@ -29,8 +29,12 @@ class Ruler:
 
     def pixel(self, value: float) -> float:
         """Where `value` lies; NaN lies far outside."""
-        pixel = self.start + (self._warp(float(value)) - self._origin) * self._gain
+        pixel = self.exact_pixel(value)
         return min(pixel, FAR) if pixel > -FAR else -FAR
+
+    def exact_pixel(self, value: float) -> float:
+        """However far outside that is."""
+        return self.start + (self._warp(float(value)) - self._origin) * self._gain
 
     def pixels(self, values: Values) -> Values:
         """Where each of `values` lies; NaN stays NaN."""

@@ -5,18 +5,19 @@ from functools import lru_cache
 import numpy as np
 import shiboken6
 from PySide6.QtCore import QLineF, QPointF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPolygonF
+from PySide6.QtGui import QImage, QPainter, QPolygonF
 
 from dreamviz.render.look import Look, clear_image, ink, pen
 from dreamviz.scene import Values
 
 
-def polygon(count: int) -> tuple[QPolygonF, Values]:
-    """A polygon of `count > 0` points, and its memory as a (count, 2) array, valid while the polygon lives."""
-    points = QPolygonF()
-    points.resize(count)
-    memory = shiboken6.VoidPtr(points.data(), count * 16, True)  # type: ignore[arg-type, call-arg]
-    return points, np.frombuffer(memory, np.float64).reshape(count, 2)  # type: ignore[call-overload]
+def polygon(points: Values) -> QPolygonF:
+    """Of at least one row (x, y)."""
+    made = QPolygonF()
+    made.resize(len(points))
+    memory = shiboken6.VoidPtr(made.data(), len(points) * 16, True)  # type: ignore[arg-type, call-arg]
+    np.frombuffer(memory, np.float64)[:] = points.ravel()  # type: ignore[call-overload]
+    return made
 
 
 def draw_segments(painter: QPainter, segments: Values) -> None:
@@ -31,19 +32,6 @@ def nudges(width: int) -> list[tuple[int, int]]:
     """Offsets at which a one-pixel line is drawn to look `width` wide: far cheaper than a wide pen."""
     steps = [step - width // 2 for step in range(width)]
     return sorted({(step, 0) for step in steps} | {(0, step) for step in steps})
-
-
-def fill_columns(painter: QPainter, left: int, tops: Values, bottoms: Values, colour: QColor) -> None:
-    """Fill pixel column `left + i` from row `tops[i]` up to, but without, row `bottoms[i]` (both int16)."""
-    first, last = int(tops.min()), int(bottoms.max())
-    if first >= last:
-        return
-    rows = np.arange(first, last, dtype=np.int16)[:, None]
-    inside = rows >= tops
-    inside &= rows < bottoms
-    mask = QImage(inside.data, len(tops), last - first, len(tops), QImage.Format.Format_Indexed8)
-    mask.setColorTable([0, colour.rgba()])
-    painter.drawImage(left, first, mask.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied))
 
 
 @lru_cache(maxsize=64)

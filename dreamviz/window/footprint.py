@@ -37,6 +37,7 @@ def load_kernels_lightly() -> None:
         _load_without_compiler(numba)
     with _if_numba_allows():
         _import_without_blas(numba)
+    _load_painting()
 
 
 @contextmanager
@@ -53,16 +54,16 @@ def _load_without_compiler(numba: Any) -> None:
 
     def load(self: Any, *given: Any, **named: Any) -> Any:
         with _if_numba_allows():
-            if self._py_func.__module__.startswith("dream_engine."):
-                return load_lightly(self, *given, **named)
+            if (package := self._py_func.__module__.partition(".")[0]) in _LOADERS:
+                return load_lightly(self, package, *given, **named)
         return load_fully(self, *given, **named)
 
-    def load_lightly(self: Any, signature: Any, context: Any) -> Any:
+    def load_lightly(self: Any, package: str, signature: Any, context: Any) -> Any:
         runtime.initialize(context)
         with self._guard_against_spurious_io_errors():
             if kernel := self._load_overload(signature, context):
                 return kernel
-            _compile_elsewhere()
+            _compilers()[package].join()
             return self._load_overload(signature, context)  # None for a cell of other sizes: compiled here
 
     cache.load_overload = load
@@ -79,16 +80,26 @@ def _import_without_blas(numba: Any) -> None:
                 del sys.modules[_BLAS]
 
 
-@functools.cache
-def _compile_elsewhere() -> None:
-    import multiprocessing
-
-    child = multiprocessing.get_context("spawn").Process(target=_fill_cache, daemon=True)
-    child.start()
-    child.join()
+def _load_painting() -> None:
+    importlib.import_module("dreamviz.render.raster")
 
 
-def _fill_cache() -> None:
+def _load_engine() -> None:
     from dream_engine.analysis.opening import analyze
 
     analyze(bundled("demo.ogg"), backend="cpu")
+
+
+_LOADERS = {"dreamviz": _load_painting, "dream_engine": _load_engine}
+
+
+@functools.cache
+def _compilers() -> dict[str, Any]:
+    """A process for each package, which fills the disk cache with its kernels."""
+    import multiprocessing
+
+    spawn = multiprocessing.get_context("spawn")
+    children = {package: spawn.Process(target=load, daemon=True) for package, load in _LOADERS.items()}
+    for child in children.values():
+        child.start()
+    return children

@@ -1,10 +1,10 @@
 """Power in mel bands. The kernels use no BLAS, whose rounding would depend on the size of a block."""
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from dream_engine.arrays import Floats
+from dream_engine.kernels import compiled
 
 
 class Bands:
@@ -25,7 +25,7 @@ class Bands:
         _weigh(spectra.view(np.float32), self._starts, self._bins, self._weights, power)
 
 
-@numba.njit(nogil=True, cache=True)  # type: ignore[untyped-decorator]
+@compiled
 def _taper(samples: Floats, hop: int, taper: Floats, out: Floats) -> None:
     for frame in range(len(out)):
         source, target = samples[frame * hop :], out[frame]
@@ -33,7 +33,7 @@ def _taper(samples: Floats, hop: int, taper: Floats, out: Floats) -> None:
             target[i] = source[i] * taper[i]
 
 
-@numba.njit(nogil=True, cache=True)  # type: ignore[untyped-decorator]
+@compiled
 def _weigh(
     spectra: Floats, starts: NDArray[np.uint32], bins: NDArray[np.uint32], weights: Floats, out: Floats
 ) -> None:

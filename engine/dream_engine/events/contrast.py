@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from dream_engine.arrays import Floats
 from dream_engine.events.dense import Dense
-from dream_engine.events.steps import STEP, cached, kernel
+from dream_engine.events.steps import SOURCES, STEP, kernel
+from dream_engine.kernels import compiled
 
 SIDE = 12  # steps compared on either side
 CONTRASTS = 5
@@ -78,7 +79,7 @@ def _cosines(inputs: int) -> Dense:
 
 
 # Time is the innermost axis, so that one vector instruction serves many boundaries. No sum is reordered.
-@functools.partial(cached, error_model="numpy")
+@functools.partial(compiled, sources=SOURCES)
 def _likelihood_ratios(cepstra: Floats) -> Floats:
     """Of a Gaussian for each side against one for both, per frame and coefficient."""
     _, size, steps = cepstra.shape

@@ -1,17 +1,15 @@
 """Rows times a fixed matrix, without BLAS: its rounding depends on the number of rows, and it starts threads."""
 
-import hashlib
-import inspect
 from functools import cache
 from typing import Any
 
-import numba
 import numpy as np
 
 from dream_engine.arrays import Floats
 from dream_engine.dream.backends import cpu_primitives, simd
 from dream_engine.dream.backends.cpu_primitives import matrix_at, project_frames
 from dream_engine.dream.backends.simd import FRAMES_AT_ONCE, LANES
+from dream_engine.kernels import compiled
 
 
 class Dense:
@@ -31,21 +29,10 @@ class Dense:
 
 
 @cache
-def _stamp() -> int:
-    """numba's disk cache watches only this file and a closure's values."""
-    return int(
-        hashlib.sha256("".join(map(inspect.getsource, (cpu_primitives, simd))).encode()).hexdigest()[:8], 16
-    )
-
-
-@cache
 def _kernel(outputs: int, inputs: int) -> Any:
-    stamp = _stamp()
-
-    def multiply(packed: Floats, rows: Floats, out: Floats) -> int:
+    def multiply(packed: Floats, rows: Floats, out: Floats) -> None:
         matrix = matrix_at(packed, 0, outputs, inputs, False)
         for first in range(0, len(rows), FRAMES_AT_ONCE):
             project_frames(matrix, rows, first, len(rows) - 1, out[first], out.shape[1])
-        return stamp
 
-    return numba.njit(nogil=True, cache=True)(multiply)
+    return compiled(multiply, (cpu_primitives.__file__, simd.__file__))

@@ -1,49 +1,33 @@
 """The grid on which changes are looked for, and what the kernels of this package share."""
 
-import functools
-import hashlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar, cast
 
 import numba
 import numpy as np
 
 from dream_engine.arrays import Floats
+from dream_engine.kernels import F, compiled
 
 STEP = 16  # frames
 MARGIN = 4  # frames on either side of digital silence whose windows may straddle its edge
 SOUND, SILENCE, GAP = range(3)  # what a frame holds
 
-F = TypeVar("F")
-_OPTIONS = {"error_model": "numpy", "fastmath": {"reassoc", "nsz", "nnan", "ninf"}, "no_cfunc_wrapper": True}
+SOURCES = sorted(Path(__file__).parent.glob("*.py"))  # kernels take parts and constants from one another
+_OPTIONS = {"fastmath": {"reassoc", "nsz", "nnan", "ninf"}, "no_cfunc_wrapper": True}
 # A call left in a kernel binds to other code when freshly compiled than when cached, and so rounds differently.
 _OPTIONS["forceinline"] = True
 
 
 def kernel(function: F) -> F:
     """Compile a function. Its sums may be reordered, so none may run over a length that depends on the block."""
-    return cached(function, **_OPTIONS)
-
-
-def cached(function: F, **options: object) -> F:
-    """numba's disk cache watches only a function's own file, but kernels take parts and constants from others."""
-    compiled = numba.njit(nogil=True, cache=True, **options)(function)
-    index = compiled._cache._cache_file
-    index._source_stamp = index._source_stamp, _package_digest()
-    return cast(F, compiled)
-
-
-@functools.cache
-def _package_digest() -> str:
-    sources = sorted(Path(__file__).parent.glob("*.py"))
-    return hashlib.sha256(b"".join(source.read_bytes() for source in sources)).hexdigest()
+    return compiled(function, SOURCES, **_OPTIONS)
 
 
 def part(function: F) -> F:
     """Like `kernel`, for a function that only kernels call. It compiles sooner without a way in from Python."""
-    compiled: F = numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
-    return compiled
+    inlined: F = numba.njit(no_cpython_wrapper=True, error_model="numpy", **_OPTIONS)(function)
+    return inlined
 
 
 def mirrored(read: Callable[[int, int], Floats], start: int, stop: int, count: int) -> Floats:

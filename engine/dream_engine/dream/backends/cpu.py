@@ -3,14 +3,12 @@
 A result does not depend, to the last bit, on how the frames are cut into blocks.
 """
 
-import hashlib
 import inspect
 import os
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any
 
-import numba
 import numpy as np
 from numba.np.unsafe.ndarray import to_fixed_tuple
 
@@ -32,6 +30,7 @@ from dream_engine.dream.equations import State, Weights
 from dream_engine.dream.layout import Sizes
 from dream_engine.dream.model import Model
 from dream_engine.dream.parameters import Parameters
+from dream_engine.kernels import compiled
 
 _step = bind(cpu_primitives.PRIMITIVES, cpu_primitives.jitted)["step"]
 _PARAMETERS = len(Parameters._fields)
@@ -80,16 +79,13 @@ def _kernel(sizes: Sizes, half: bool) -> Any:
     inputs, hidden, rank = sizes
     state_size, slow_at, scalars_at = sizes.state, hidden + inputs * rank, hidden + 2 * inputs * rank
     drives_at, drive_stride = -(-state_size // 16) * 16, -(-hidden // 16) * 16
-    # numba's disk cache watches this file and the closure's values, so the other sources go in one.
-    sources = "".join(map(inspect.getsource, (equations, parameters, cpu_primitives, simd)))
-    stamp = int(hashlib.sha256(sources.encode()).hexdigest()[:8], 16)
 
     def scan(
         encoder: Floats, arrays: tuple[Floats, ...], state: Floats,
         x: Floats, entropy: Floats, writable: Floats, settings: Floats,
         position: int, state_every: int, hidden_every: int,
         traces: Floats, predictions: Floats, hiddens: Floats, states: Floats,
-    ) -> int:  # fmt: skip
+    ) -> None:  # fmt: skip
         w = Weights(
             matrix_at(arrays[0], 0, inputs, hidden, half),
             vector_at(arrays[1], 0, inputs),
@@ -151,6 +147,5 @@ def _kernel(sizes: Sizes, half: bool) -> Any:
         restore_float_mode(mode)
         for i in range(state_size):
             state[i] = work[i]
-        return stamp
 
-    return numba.njit(nogil=True, cache=True, error_model="numpy")(scan)
+    return compiled(scan, map(inspect.getfile, (equations, parameters, cpu_primitives, simd)))

@@ -1,0 +1,27 @@
+"""Compiles numba kernels that release the GIL, and keeps them on disk."""
+
+import functools
+import hashlib
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def compiled(function: F, sources: Iterable[str | Path] = (), **options: object) -> F:
+    """numba watches only a function's own file, so name the other `sources` that it takes parts from."""
+    kernel = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    with suppress(RuntimeError):  # no folder can be written, so it is compiled at every start
+        kernel.enable_caching()
+        index = kernel._cache._cache_file
+        index._source_stamp = index._source_stamp, *map(_digest, sources)
+    return cast(F, kernel)
+
+
+@functools.cache
+def _digest(source: str | Path) -> str:
+    return hashlib.sha256(Path(source).read_bytes()).hexdigest()
