@@ -3,6 +3,7 @@
 The app gives BLAS one thread too.
 """
 
+import itertools
 import os
 import statistics
 import time
@@ -43,6 +44,8 @@ def main() -> None:
     workspace = window.open_workspace("Lab")
     assert isinstance(workspace, LabWorkspace)
 
+    unused_seeds = itertools.count(100)
+
     def wait(done: Callable[[], object]) -> None:
         while not done():
             app.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
@@ -52,7 +55,7 @@ def main() -> None:
         workspace.controls.use(setup)
         workspace.open(page)
         times = []
-        for seed in range(MOVES + 1):  # a new seed is the dearest change, as no vector is at hand
+        for seed in itertools.islice(unused_seeds, MOVES + 1):  # the dearest change: no vector is at hand
             shown, started = workspace.sheet.answer, (time.perf_counter(), time.process_time())
             workspace.controls.seed.setValue(seed)
             wait(lambda shown=shown: workspace.sheet.answer is not shown)

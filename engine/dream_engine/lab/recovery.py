@@ -10,7 +10,7 @@ from dream_engine.lab.recall import Recall
 from dream_engine.lab.scoring import scores, target_margins
 from dream_engine.lab.seeds import SEEDS, Progress, over_seeds, unwatched
 from dream_engine.lab.setup import CELL_BYTES, DIMS, Script, Setup, asking
-from dream_engine.memory.symbols import Doubles, unit
+from dream_engine.memory.symbols import Doubles, symbol_vector, unit
 
 METHODS = ("plain", "orthogonal", "sparse", "delta")
 WIDENING = 4  # a sparse key has this many times D units
@@ -36,7 +36,10 @@ def own_recall(setup: Setup, method: str) -> Recall:
     """On the setup's own vectors."""
     script = asking(setup)
     # A symbol's short vectors are the start of its long ones, so all methods can share one set.
-    draws = script.vectors(WIDENING * DIMS[-1], setup.seed)[:, : _width(setup, method)]
+    width = _width(setup, method)
+    draws = np.array(
+        [symbol_vector(each, WIDENING * DIMS[-1], setup.seed)[:width] for each in script.symbols]
+    )
     return Recall(script, _scores(setup, script, method, draws))
 
 

@@ -53,10 +53,10 @@ def recalled(setup: Setup, script: Script, dims: Sequence[int], draws: Doubles) 
     sides = script.keys[kept], script.values[kept], script.asked, script.candidates
     used, places = np.unique(np.concatenate(sides), return_inverse=True)
     keys, values, asked, candidates = np.split(places, np.cumsum([len(side) for side in sides[:-1]]))
-    singles: Any = draws[:, used].astype(np.float32)
+    singles = draws[:, used].astype(np.float32)
     left, hits = shares[kept, None].astype(np.float32), np.empty((len(draws), len(dims), len(asked)))
     for column, dim in enumerate(dims):
-        vectors = unit(singles[..., :dim])
+        vectors: Any = unit(singles[..., :dim])  # type: ignore[arg-type]  # it keeps the precision
         reads = _reads(vectors[:, keys], vectors[:, values] * left, vectors[:, asked])
         margins = target_margins(reads @ vectors[:, candidates].mT, script.right)
         if (close := (np.abs(margins) < _CLOSE).any(-1)).any():

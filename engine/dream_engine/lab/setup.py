@@ -4,6 +4,7 @@ import math
 import numbers
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -57,6 +58,8 @@ class Setup:
             require(name, getattr(self, name), 0, 1, whole=False)
         if any(isinstance(fact, str) or len(fact) != 2 for fact in self.facts):
             raise ParameterError("facts must be pairs. Give a list such as [('Japan', 'Tokyo')].")
+        if not all(isinstance(key, str) and isinstance(value, str) for key, value in self.facts):
+            raise ParameterError("facts must be text. Give a list such as [('1', 'one')].")
         object.__setattr__(self, "facts", tuple(self.facts))
 
     @property
@@ -94,21 +97,27 @@ class Script:
 
     @classmethod
     def of(cls, setup: Setup) -> "Script":
+        """Setups that write the same share one, so leave its arrays as they are."""
+        return cls._of(tuple(setup.written), float(setup.interference))
+
+    @classmethod
+    @lru_cache(maxsize=8)
+    def _of(cls, facts: tuple[Fact, ...], interference: float) -> "Script":
         spelled: dict[str, tuple[int, str]] = {}
 
         def number(symbol: str) -> int:
             return spelled.setdefault(canonical(symbol), (len(spelled), symbol.strip()))[0]
 
-        pairs = [(number(key), number(value)) for key, value in setup.written]
+        pairs = [(number(key), number(value)) for key, value in facts]
         writes: list[tuple[int, int]] = []
         places = []
         for done, pair in enumerate(pairs, 1):
             places.append(len(writes))
             writes.append(pair)
-            while len(writes) - done < math.floor(2 * setup.interference * done + 1e-9):
+            while len(writes) - done < math.floor(2 * interference * done + 1e-9):
                 key, value = _distractor(len(writes) - done)
                 writes.append((number(key), number(value)))
-        weights = np.full(len(writes), float(setup.interference))
+        weights = np.full(len(writes), interference)
         weights[places] = 1
         answers = dict(pairs)
         candidates = {value: index for index, value in enumerate(dict.fromkeys(v for _, v in pairs))}

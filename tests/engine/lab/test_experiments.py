@@ -119,7 +119,10 @@ def test_duplicates_and_an_empty_memory():
         lab.capacity(Setup(count=0))
 
 
-@pytest.mark.parametrize("bad", [{"dim": 1000}, {"retention": float("nan")}, {"seed": -1}, {"facts": ["ab"]}])
+@pytest.mark.parametrize(
+    "bad",
+    [{"dim": 1000}, {"retention": float("nan")}, {"seed": -1}, {"facts": ["ab"]}, {"facts": [("a", [])]}],
+)
 def test_bad_settings_are_named(bad):
     with pytest.raises(ParameterError, match=next(iter(bad))):
         Setup(**bad)
