@@ -1,5 +1,6 @@
 """Figures of 8 hours, video speed, and listening while exporting: `python -m benchmarks.export AUDIO_FOLDER`."""
 
+import argparse
 import subprocess
 import sys
 import tempfile
@@ -20,6 +21,13 @@ VIDEOS = {
         "spectrogram,surprise,tau,fast,memory,bdh",
     ],
 }
+PHASES = {
+    "dialog": "while the dialog opens",
+    "nothing": "with no export",
+    "figures": "exporting figures",
+    "numbers": "exporting numbers",
+    "video": "exporting video",
+}
 
 
 def command(*words: object) -> float:
@@ -28,7 +36,7 @@ def command(*words: object) -> float:
     return time.perf_counter() - started
 
 
-def rows(audio: Path, out: Path):
+def figures(audio: Path, out: Path):
     night = long_file(audio, FLAC, 8 * 60)
     analysis = dreamviz.analyze(night, backend="cpu")
     for name, panels in (("a.pdf", None), ("a.svg", None), ("a.png", None), ("all.pdf", "all")):
@@ -43,20 +51,22 @@ def rows(audio: Path, out: Path):
         "`dreamviz figure` on 8 hours, with the analysis",
         f"{command('figure', night, '--out', out / 'a.pdf'):.1f} s",
     )
+
+
+def video(audio: Path, out: Path):
     minute = long_file(audio, FLAC, 1)
     for name, words in VIDEOS.items():
         taken = command("video", minute, "--out", out / "a.mp4", *words)
         yield f"`dreamviz video` of a minute, {name}", f"{60 / taken:.1f} × real time"
 
+
+def listening(audio: Path, out: Path):
     with desktop() as screen:
-        screen.audio.feed(long_file(audio, FLAC, 60))
+        screen.audio.feed(long_file(audio, FLAC, 5))
         live = screen.probe("exporting", out)
-    for phase in ("nothing", "figures", "numbers", "video"):
+    for phase, doing in PHASES.items():
         rate, pause = live[phase]
-        yield (
-            f"Listening while exporting {phase}: pictures a second, longest pause",
-            f"{rate:.1f}, {1000 * pause:.0f} ms",
-        )
+        yield f"Listening, {doing}: pictures a second, longest pause", f"{rate:.1f}, {1000 * pause:.0f} ms"
     yield "Dropouts in all that time", str(live["dropouts"])
     yield (
         "Most resident memory, before and with exports",
@@ -66,5 +76,11 @@ def rows(audio: Path, out: Path):
 
 
 if __name__ == "__main__":
+    parts = {part.__name__: part for part in (figures, video, listening)}
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.export", description=__doc__)
+    parser.add_argument("audio", type=Path)
+    parser.add_argument("--only", nargs="+", choices=parts, default=parts)
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        print_table(["Export", "Measured"], rows(Path(sys.argv[1]), Path(folder)))
+        rows = (row for name in arguments.only for row in parts[name](arguments.audio, Path(folder)))
+        print_table(["Export", "Measured"], rows)

@@ -112,11 +112,17 @@ def playback(watch: Watch):
 
 def exporting(watch: Watch, folder: str):
     """Listen, and export everything over and over: each phase's pictures a second, and its longest pause."""
+    window, session, figures = watch.window, watch.session, {}
+    yield lambda: session.transport and session.transport.view.playhead > 8
+    figures["before"], opened = peak_mb(), len(watch.paints)
+
+    def since(first: int) -> tuple[float, float]:
+        """From the picture before, so that a pause at the very start counts."""
+        times = [at for at, _ in watch.paints[first - 1 :]] + [now()]
+        return (len(times) - 2) / (times[-1] - times[0]), max(b - a for a, b in itertools.pairwise(times))
+
     from dreamviz.window import export_figure, export_video
 
-    window, session, figures = watch.window, watch.session, {}
-    yield lambda: session.transport and session.transport.view.playhead > 20
-    figures["before"] = peak_mb()
     dialog = export_figure.FigureDialog(window)
     dialog.range.choose("All")
     dialog.show()
@@ -128,6 +134,7 @@ def exporting(watch: Watch, folder: str):
     for tick in dialog.panels.ticks.values():
         tick.setChecked(True)
     yield lambda: dialog.up_to_date
+    figures["dialog"] = since(opened)
     film = export_video.VideoStyle(), Path(folder, "live.mp4"), lambda news: None
     for phase, act in {
         "nothing": lambda: None,
@@ -139,10 +146,9 @@ def exporting(watch: Watch, folder: str):
         while now() - started < 12:
             act()
             yield 0.5
-            while session.jobs.running:
+            while any(job.label for job in session.jobs.running):  # the others come and go all the time
                 yield 0.1
-        times = [at for at, _ in watch.paints[first:]]
-        figures[phase] = len(times) / (now() - started), max(b - a for a, b in itertools.pairwise(times))
+        figures[phase] = since(first)
     assert all(Path(folder, f"live.{kind}").exists() for kind in ("pdf", "csv", "mp4")), (
         session.notices.waiting
     )
