@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from dream_engine.errors import DreamvizError, needing_kernel_cache
+from dream_engine.errors import DreamvizError
 from dreamviz import __version__
 
 COMMANDS = {
@@ -57,11 +57,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
             formatter_class=argparse.RawDescriptionHelpFormatter,
         )
         parser.add_argument("--version", action="version", version=f"dreamviz {__version__}")
+    command = import_module(f"dreamviz.cli.{name}")
+    command.declare(parser)
     try:
-        with needing_kernel_cache():
-            command = import_module(f"dreamviz.cli.{name}")
-            command.declare(parser)
-            return int(command.run(parser.parse_args(words)) or 0)
+        return int(command.run(parser.parse_args(words)) or 0)
     except DreamvizError as error:
         print(f"dreamviz: {error}", file=sys.stderr)
         return 1

@@ -14,7 +14,7 @@ from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from dream_engine.errors import DreamvizError, needing_kernel_cache
+from dream_engine.errors import DreamvizError
 from dreamviz import __version__
 from dreamviz.cli.options import has_display
 
@@ -48,8 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
     failed = False
     for name, check in checks.items():
         try:
-            with needing_kernel_cache():
-                finding = check()
+            finding = check()
         except DreamvizError as error:
             finding = Finding("FAIL", str(error))
         except Exception as error:

@@ -1,8 +1,5 @@
 """What bad input raises. Each message is one line: the file or value, the cause and the remedy."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 
 class DreamvizError(Exception):
     """Base of every error that the user can put right."""
@@ -46,17 +43,3 @@ class SourceChangedError(StorageError):
 
 class DreamvizWarning(UserWarning):
     """Part of the input was damaged; the rest was analysed."""
-
-
-@contextmanager
-def needing_kernel_cache() -> Iterator[None]:
-    """numba raises a plain RuntimeError when it has nowhere to write, which is the user's to put right."""
-    try:
-        yield
-    except RuntimeError as error:
-        if "no locator available" not in str(error):
-            raise
-        raise StorageError(
-            "Compiled kernels cannot be kept: neither the install nor your cache folder can be written to. "
-            "Make the cache folder writable, or set NUMBA_CACHE_DIR to one that is."
-        ) from error

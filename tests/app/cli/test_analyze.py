@@ -56,13 +56,11 @@ def test_it_needs_neither_qt_nor_torch(voice_file, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="moves the cache folder")
-def test_with_nowhere_to_keep_kernels_it_says_so_in_a_line(voice_file, tmp_path):
-    # As with a read-only install, numba may use only the cache folder, and that cannot be made.
-    nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserWideCacheLocator", "XDG_CACHE_HOME": str(voice_file)}
-    words = [sys.executable, "-m", "dreamviz", "analyze", voice_file, "--out", tmp_path / "out"]
-    done = subprocess.run(words, env=os.environ | nowhere, capture_output=True, text=True)
-    assert done.returncode == 1 and "Traceback" not in done.stderr
-    assert done.stderr.splitlines()[-1].startswith("dreamviz: Compiled kernels cannot be kept")
+def test_a_cache_folder_that_cannot_be_made_is_named(voice_file, tmp_path, capsys, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(voice_file))
+    assert analyze(voice_file, "--out", tmp_path / "out") == 1
+    [line] = [line for line in capsys.readouterr().err.splitlines() if line.startswith("dreamviz:")]
+    assert str(voice_file / "dreamviz") in line and "Make it writable" in line
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends signals")
