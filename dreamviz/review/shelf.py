@@ -45,6 +45,7 @@ class Shelf:
         self._keeper = Keeper()
         self._document: Document | None = None
         self._ticket = 0
+        self._visit: Job | None = None
         self._arrived_with: RunPlan | None = None  # the run of a queue's open file, when it was opened
         self._seen: object = None  # how far the analysis was at the last look
         self._look: Job | None = None
@@ -150,7 +151,12 @@ class Shelf:
             sheet.key = sheet.key or fingerprint(path)
             return plan
 
-        session.jobs.start(Job(""), work, opened)
+        self._visit = session.jobs.start(Job(""), work, opened)
+
+    @property
+    def visiting(self) -> bool:
+        """Whether a sheet's recording is on its way."""
+        return self._visit in self._session.jobs.running
 
     @property
     def input(self) -> Input:

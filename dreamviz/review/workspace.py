@@ -13,7 +13,7 @@ from dreamviz.scene import Message, Scene, down
 from dreamviz.theme import Theme
 from dreamviz.ticks import clock
 from dreamviz.window.commands import COMMANDS, MENUS
-from dreamviz.window.dock import PanelCanvas
+from dreamviz.window.panel_canvas import PanelCanvas
 from dreamviz.window.widgets import Caption, column, label, row, tool_button
 from dreamviz.window.workspace import Workspace
 
@@ -137,7 +137,8 @@ class ReviewWorkspace(Workspace):
         assert folder
         if len(desk.listing) and not folder.job and self._greeted is not folder.report:
             self._greeted = folder.report
-            desk.go(desk.row or 0, play=False)
+            if not desk.shelf.visiting:  # the user was quicker
+                desk.go(desk.row or 0, play=False)
         for canvas, text in ((self.context, "Click an event to hear it in context."), (self.overview, "")):
             canvas.shown_for = None
             canvas.set_scene(Message(text if len(desk.listing) else ""))

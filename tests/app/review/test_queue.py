@@ -88,21 +88,28 @@ def test_a_batch_opens_with_its_settings_and_is_left_as_it_is(reviewer, folder, 
 def test_changes_to_the_cell_stay_with_their_file_or_go_to_all(reviewer, folder):
     review = reviewer().open(folder)
     user = review.user
-    review.click(9, "210000")
+
+    def go(file):  # in silence, or a missing speaker would take the banner
+        names = review.column("file")
+        review.desk.go(next(row for row, name in enumerate(names) if file in name), play=False)
+
+    go("210000")
     user.settle().document.set_parameters({"gain": -6}, 0)
     changed = user.settle().settle().document.analysis.findings()
     sheet = review.desk.shelf.open
-    review.click(14, "220000")
+    go("220000")
     assert user.settle().document.parameters_at(0).gain == 0 and "stay with 20240531_210000" in user.banner
     assert sheet.findings is changed
-    review.click(9, "210000")
+    go("210000")
     assert user.settle().document.analysis.parameters_at(0).gain == -6 and user.document.history.can_undo
     user.take_step("Use them for all files")
     user.settle().settle()
     assert listed(review) == detected(folder, gain=-6)
-    review.click(14, "220000")
+    go("220000")
     assert user.settle().document.parameters_at(0).gain == -6 and not user.banner
-    assert review.open(folder).desk.shelf.input.gain == -6
+    review.desk.undo()
+    user.settle().settle()
+    assert listed(review) == detected(folder)
 
 
 def test_a_damaged_result_of_a_batch_is_named(reviewer, folder, tmp_path):
@@ -111,6 +118,20 @@ def test_a_damaged_result_of_a_batch_is_named(reviewer, folder, tmp_path):
     damaged.write_bytes(b"cut short")
     review = reviewer().open(tmp_path / "out")
     assert len(review.desk.shelf.sheets) == 1 and f"{damaged.name} is damaged" in review.user.banner
+
+
+def test_an_event_chosen_as_the_queue_opens_still_plays(reviewer, folder, tmp_path):
+    run_batch([folder], tmp_path / "out", Settings(backend="cpu"))
+    review = reviewer()
+
+    def choose_at_once():
+        review.desk.go(1)
+        review.page.refresh()  # before its file has opened
+
+    review.user.session.show_queue = choose_at_once
+    review.user.session.open(tmp_path / "out")
+    review.user.wait(lambda: review.user.transport)
+    assert review.user.transport.playing and review.desk.row == 1
 
 
 def test_a_cancelled_folder_resumes(reviewer, folder):
