@@ -3,6 +3,7 @@
 Each is a new process, so start-up counts, and each writes every file's events as CSV.
 """
 
+import argparse
 import shutil
 import subprocess
 import sys
@@ -36,31 +37,39 @@ def long_files(audio: Path, folder: Path, count: int) -> None:
 
 def timed(out: Path, *words: object, afresh: bool = True) -> None:
     if afresh:
-        shutil.rmtree(out, ignore_errors=True)
+        out.rename(Path(tempfile.mkdtemp(dir=out.parent), "old"))  # deleting it would add to the time
         out.mkdir()
     subprocess.run([sys.executable, *map(str, words)], check=True, capture_output=True)
 
 
-def rows(audio: Path):
-    for name, make in (
-        ("2 files of 10 s", partial(short_files, count=2)),
-        ("1,000 files of 10 s", partial(short_files, count=1000)),
-        ("6 files of an hour", partial(long_files, count=6)),
-    ):
+CASES = {
+    "few": ("2 files of 10 s", partial(short_files, count=2)),
+    "many": ("1,000 files of 10 s", partial(short_files, count=1000)),
+    "long": ("6 files of an hour", partial(long_files, count=6)),
+}
+
+
+def rows(audio: Path, cases: list[str], rounds: int):
+    for name, make in map(CASES.get, cases):
         with tempfile.TemporaryDirectory() as scratch:
             folder, out = Path(scratch, "in"), Path(scratch, "out")
             folder.mkdir()
+            out.mkdir()
             make(audio, folder)
             command = partial(
                 timed, out, "-m", "dreamviz", "analyze", folder, "--out", out, "--backend", "cpu"
             )
             runs = [partial(timed, out, "-c", LOOP, folder, out), command, partial(command, afresh=False)]
-            times = side_by_side(runs, 3)
+            times = side_by_side(runs, rounds)
             size = sum(path.stat().st_size for path in out.rglob("*") if path.is_file())
             yield name, *(f"{seconds:.2f} s" for seconds in times), f"{size / 1e6:.1f} MB"
 
 
 if __name__ == "__main__":
-    print_table(
-        ("FLAC, 16 kHz", "Plain loop", "dreamviz analyze", "Run again", "Output"), rows(Path(sys.argv[1]))
-    )
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.batch", description=__doc__)
+    parser.add_argument("audio", type=Path, help="a folder of speech recordings")
+    parser.add_argument("--only", nargs="+", choices=CASES, default=list(CASES))
+    parser.add_argument("--rounds", type=int, default=3, help="timed runs of each (default: 3)")
+    arguments = parser.parse_args()
+    header = "FLAC, 16 kHz", "Plain loop", "dreamviz analyze", "Run again", "Output"
+    print_table(header, rows(arguments.audio, arguments.only, arguments.rounds))

@@ -73,7 +73,10 @@ class Result:
         }
         packed = io.BytesIO()  # as a zip file is written in many small steps
         np.savez(
-            packed, allow_pickle=False, about=np.array(json.dumps(about).encode()), **self.findings.to_arrays()
+            packed,
+            allow_pickle=False,
+            about=np.array(json.dumps(about).encode()),
+            **self.findings.to_arrays(),
         )
         stem = hashlib.sha256(os.fsencode(self.name)).hexdigest()[:20]
         with atomic(make_folder(self.folder / STORE) / f"{stem}.npz", durable=False) as draft:
