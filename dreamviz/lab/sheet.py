@@ -12,7 +12,7 @@ from dreamviz.panels.table import PANELS
 from dreamviz.render.canvas import Canvas
 from dreamviz.scene import Message
 from dreamviz.theme import Theme, mix
-from dreamviz.window.dock import PanelCanvas
+from dreamviz.window.panel_canvas import PanelCanvas
 from dreamviz.window.widgets import button, column, label, row
 
 

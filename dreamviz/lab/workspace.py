@@ -18,7 +18,7 @@ from dreamviz.lab.page import PICKED, Answer, Ask, Page, Try
 from dreamviz.lab.sheet import Sheet
 from dreamviz.scene import Message, Scene
 from dreamviz.theme import Theme
-from dreamviz.window.dock import PanelCanvas
+from dreamviz.window.panel_canvas import PanelCanvas
 from dreamviz.window.widgets import button, column, label, row
 from dreamviz.window.workspace import Workspace
 

@@ -3,7 +3,7 @@
 from dream_engine.errors import ParameterError
 from dream_engine.events.drift import DRIFT_FRAMES, Drift, spread
 from dreamviz.panels.sight import Choices, Panel, Sight
-from dreamviz.panels.time_plots import Columns
+from dreamviz.panels.time_plots import Columns, move_cursor
 from dreamviz.scene import Axis, Level, Line, Message, Region, Scene, Span
 
 
@@ -46,4 +46,5 @@ PANEL = Panel(
     help="The distance from the normal stretch, in that stretch's own spread. About 1 means as before.",
     evidence="Computed from this sound.",
     place="strip",
+    move=move_cursor,
 )

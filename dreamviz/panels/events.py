@@ -12,7 +12,7 @@ from dreamviz.panels.bands import input_axis, level_picture, level_scale
 from dreamviz.panels.events_excerpt import excerpt
 from dreamviz.panels.events_shown import KINDS, Shown
 from dreamviz.panels.sight import COMPUTED, Choices, Panel, Sight
-from dreamviz.panels.time_plots import Columns
+from dreamviz.panels.time_plots import Columns, move_cursor
 from dreamviz.scene import Axis, Layer, Level, Line, Marks, Plot, Region, Scene, down
 
 _LONGEST_EXCERPT = 6000  # frames
@@ -101,4 +101,5 @@ PANEL = Panel(
     "rises where what follows differs from what came before.",
     evidence=COMPUTED,
     place="time",
+    move=move_cursor,
 )

@@ -7,7 +7,7 @@ import numpy as np
 from dream_engine.analysis.hearing import TAU
 from dreamviz.panels.sight import COMPUTED, Choices, Panel, Sight
 from dreamviz.panels.tau import longest_tau, tau_unit
-from dreamviz.panels.time_plots import Columns
+from dreamviz.panels.time_plots import Columns, move_cursor
 from dreamviz.scene import Axis, Heatmap, Plot, Scene, Values, down
 
 
@@ -45,4 +45,5 @@ PANEL = Panel(
     "highest surprise and the shortest tau.",
     evidence=f"{COMPUTED} The paper proposes the stack; the rule for w is ours.",
     place="time",
+    move=move_cursor,
 )

@@ -2,7 +2,7 @@
 
 from dreamviz.panels.bands import input_axis, level_picture
 from dreamviz.panels.sight import Choices, Panel, Sight
-from dreamviz.panels.time_plots import Columns
+from dreamviz.panels.time_plots import Columns, move_cursor
 from dreamviz.scene import Region, Scene
 
 
@@ -24,4 +24,5 @@ PANEL = Panel(
     help="The whole recording. Each column keeps its loudest frame, so a click in hours of quiet still shows.",
     evidence="Computed from this sound.",
     place="strip",
+    move=move_cursor,
 )

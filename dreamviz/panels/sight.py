@@ -10,7 +10,7 @@ from dream_engine.analysis.plan import Mark
 from dream_engine.analysis.run import Moment
 from dreamviz.evidence import Evidence
 from dreamviz.panels.events_shown import Shown
-from dreamviz.scene import Message, Scene, Span, Values
+from dreamviz.scene import Message, Plot, Scene, Span, Split, Values
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ def _as_it_is(panel: "Panel", run: Analysis) -> "Panel":
     return panel
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Panel:
     """A view, and what the window says about it."""
 
@@ -102,15 +102,23 @@ class Panel:
     levels: tuple[Evidence, ...] = (Evidence.LIVE,)  # of the `evidence`
     layered: bool = False  # of a stack, it shows the chosen layer
     suit: Callable[["Panel", Analysis], "Panel | None"] = _as_it_is
+    # Takes the view's scene to another playhead, for far less than viewing again.
+    move: Callable[[Scene, Sight], Scene] | None = None
 
     def for_sight(self, sight: Sight) -> "Panel | None":
         """The panel as it is for this run and layer, or None if it has nothing to show there."""
         return self.suit(self, ((self.layered and sight.in_layer) or sight).analysis)
 
-    def scene(self, sight: Sight, mode: str = "", columns: int = 1000, pick: Pick | None = None) -> Scene:
+    def scene(
+        self, sight: Sight, mode: str = "", columns: int = 1000, pick: Pick | None = None,
+        earlier: Scene | None = None,
+    ) -> Scene:  # fmt: skip
+        """`earlier` is the scene for another playhead, with all else the same."""
         if not (panel := self.for_sight(sight)):
             return Message("This analysis has nothing for this panel.")
         sight = (self.layered and sight.in_layer) or sight
+        if panel.move and isinstance(earlier, Plot | Split):
+            return panel.move(earlier, sight)
         offered = [name for name, _ in panel.modes + panel.comparing_modes * bool(sight.pinned)]
         return panel.view(
             sight, Choices(mode if mode in offered or not offered else offered[0], columns, pick)

@@ -10,7 +10,7 @@ from dream_engine.analysis.pyramid import FACTOR, extreme, pooled
 from dream_engine.arrays import Floats
 from dreamviz.panels.bands import input_axis, level_picture
 from dreamviz.panels.sight import COMPUTED, Choices, Panel, Sight
-from dreamviz.panels.time_plots import Columns
+from dreamviz.panels.time_plots import Columns, move_cursor
 from dreamviz.scene import Axis, Scene
 
 _MOST_REPLAYED = 6000  # frames; a longer range is drawn from the stored peaks
@@ -63,6 +63,7 @@ PANEL = Panel(
     "column before hearing it, and the error is what it heard less what it predicted.",
     evidence=COMPUTED,
     place="time",
+    move=move_cursor,
     modes=(
         ("Heard", "The sound itself"),
         ("Predicted", "What the cell expected before hearing each frame"),

@@ -51,5 +51,5 @@ def _variant(panel: Panel, inputs: str, readings: frozenset[str] | None) -> Pane
     if panel.key == "spectrogram":
         return panel if "prediction" in readings else replace(panel, modes=panel.modes[:1])
     if panel.key in _OWN and readings & _OWN[panel.key][0]:
-        return replace(panel, view=_OWN[panel.key][1], help=_OWN[panel.key][2], modes=())
+        return replace(panel, view=_OWN[panel.key][1], help=_OWN[panel.key][2], modes=(), move=None)
     return None

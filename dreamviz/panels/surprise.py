@@ -8,7 +8,7 @@ from dream_engine.analysis.analysis import Analysis
 from dream_engine.analysis.edits import describe
 from dreamviz.panels.sight import COMPUTED, Choices, Panel, Sight
 from dreamviz.panels.state_plots import readings, round_up
-from dreamviz.panels.time_plots import Columns
+from dreamviz.panels.time_plots import Columns, move_cursor
 from dreamviz.scene import Axis, Layer, Marks, Reading, Readings, Region, Scene, down
 from dreamviz.ticks import number
 
@@ -89,4 +89,5 @@ PANEL = Panel(
     "and is higher for noise-like sound. A sleep mark shows when fast weights were moved into slow ones.",
     evidence=COMPUTED,
     place="time",
+    move=move_cursor,
 )

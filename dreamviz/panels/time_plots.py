@@ -2,8 +2,8 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -11,7 +11,13 @@ from dream_engine.analysis.analysis import Analysis
 from dream_engine.arrays import Floats
 from dream_engine.dream.backends.scan import TRACES
 from dreamviz.panels.sight import Sight
-from dreamviz.scene import Axis, Colour, Layer, Line, Marks, Plot, Region, Span, Values
+from dreamviz.scene import Axis, Colour, Layer, Line, Marks, Plot, Region, Scene, Span, Split, Values
+
+
+def move_cursor(scene: Scene, sight: Sight) -> Scene:
+    if isinstance(scene, Split):
+        return replace(scene, parts=tuple(move_cursor(part, sight) for part in scene.parts))
+    return replace(scene, cursor=sight.playhead) if isinstance(scene, Plot) else scene
 
 
 @dataclass(frozen=True)
@@ -53,12 +59,11 @@ class Columns:
 
     def times(self, count: int) -> Values:
         """Of the middle of each column."""
-        first = self.start + (self.stride - 1) / 2
-        return np.arange(first, first + count * self.stride, self.stride) / self.sight.analysis.frame_rate
+        return _times(self.start, self.stride, count, self.sight.analysis.frame_rate)
 
     @cached_property
     def envelope(self) -> Floats:
-        """(columns, 2, traces): the least and the greatest of each."""
+        """(columns, 2, traces): the least and the greatest of each. Single frames have 1 in place of 2."""
         known, key = self.sight.envelopes, (self.start, self.stop, self.stride, min(self.stop, self.computed))
         if key not in known:
             known[key] = self.stitched(self._envelope)
@@ -70,15 +75,17 @@ class Columns:
         return self._envelope(self.sight.pinned, self.start, self.stop)
 
     def _envelope(self, run: Analysis, start: int, stop: int) -> Floats:
-        return np.stack(run.envelope(start, stop, self.stride), 1)
+        low, high = run.envelope(start, stop, self.stride)
+        return low[:, None] if self.stride == 1 else np.stack((low, high), 1)
 
     def peaks(self, trace: str) -> Floats:
-        return self.envelope[:, 1, TRACES.index(trace)]
+        return self.envelope[:, -1, TRACES.index(trace)]
 
     def line(
         self, trace: str, label: str, colour: Colour, *, area: bool = False, pinned: bool = False
     ) -> Line:
-        low, high = (self.pinned_envelope if pinned else self.envelope)[:, :, TRACES.index(trace)].T
+        extremes = (self.pinned_envelope if pinned else self.envelope)[:, :, TRACES.index(trace)]
+        low, high = extremes[:, 0], extremes[:, -1]
         wide = self.stride > 1 and not area
         return Line(
             label, self.times(len(high)), high, colour, low if wide else None, "area" if area else "line"
@@ -122,3 +129,9 @@ class Columns:
                 Marks("", np.array([m.time for m in points]), "mark", tuple(m.label for m in points))
             )
         return layers
+
+
+@lru_cache(maxsize=4)  # the traces of one picture all have the same
+def _times(start: int, stride: int, count: int, rate: float) -> Values:
+    first = start + (stride - 1) / 2
+    return np.arange(first, first + count * stride, stride) / rate

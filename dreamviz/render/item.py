@@ -70,7 +70,5 @@ class Item(ABC, Generic[Part]):
         return image
 
     def copy(self, painter: QPainter, picture: QImage, exposed: QRect) -> None:
-        x, y = exposed.x(), exposed.y()
         if not exposed.isEmpty():
-            left, top = x - self.rect.x(), y - self.rect.y()
-            painter.drawImage(x, y, picture, left, top, exposed.width(), exposed.height())
+            painter.drawImage(exposed.topLeft(), picture, exposed.translated(-self.rect.topLeft()))

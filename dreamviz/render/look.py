@@ -29,6 +29,7 @@ class Look:
         }
         self.metrics = {face: QFontMetrics(font) for face, font in self.fonts.items()}
         self.row = max(self.px(16), self.metrics["small"].height())  # the height of a line of text
+        self._baseline = (self.row + self.metrics["small"].capHeight() + 1) // 2
         self._labels: dict[tuple[str, str, Face], QImage] = {}
 
     @cached_property
@@ -56,7 +57,7 @@ class Look:
         """Draw one line of plain text in the row whose top left corner is (x, y)."""
         painter.setFont(self.fonts[face])
         painter.setPen(pen(colour))
-        painter.drawText(x, y + (self.row + self.metrics["small"].capHeight() + 1) // 2, text)
+        painter.drawText(x, y + self._baseline, text)
 
     def label(self, text: str, colour: str, face: Face = "small") -> QImage:
         """A picture of one row of text, for text that is drawn again and again."""

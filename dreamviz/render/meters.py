@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import lru_cache
 
 from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QImage, QLinearGradient, QPainter
@@ -11,9 +12,12 @@ from dreamviz.render.item import Item, Readout
 from dreamviz.render.look import Look, ink, pen
 from dreamviz.render.ruler import Ruler
 from dreamviz.render.strokes import dot, stamp
-from dreamviz.scene import Gauge, Message, Reading, Readings
+from dreamviz.scene import Gauge, Message, Readings
 from dreamviz.theme import mix
 from dreamviz.ticks import quantity
+
+_PIECES = re.compile(r"\d|\D+")  # of a number: pictures of these are kept, and cost less than setting text
+_ZEROS = str.maketrans("123456789", "0" * 9)  # all digits are equally wide
 
 
 class GaugeItem(Item[Gauge]):
@@ -50,8 +54,11 @@ class GaugeItem(Item[Gauge]):
         if self._fixed is None:
             self._fixed = self.picture(self._draw_fixed)
         self.copy(painter, self._fixed, exposed)
-        text = quantity(gauge.value, gauge.axis.unit)
-        painter.drawImage(self._value_left, self._top, look.label(text, theme.text, "strong"))
+        left = self._value_left
+        for piece in _PIECES.findall(quantity(gauge.value, gauge.axis.unit)):
+            image = look.label(piece, theme.text, "strong")
+            painter.drawImage(left, self._top, image)
+            left += image.width() - 1
         if not math.isnan(gauge.value):
             x = self._ruler.clamped(self._ruler.pixel(gauge.value))
             stamp(painter, dot(theme.panel, look.px(6)), x, self._middle)
@@ -146,13 +153,10 @@ class ReadingsItem(Item[Readings]):
         slots = {}
         for index, reading in enumerate(self.part.items):
             key = (index, reading.label)
-            slots[key] = max(self._slots.get(key, 0), self._slot_width(reading))
+            slots[key] = max(
+                self._slots.get(key, 0), _slot_width(self.look, reading.label, reading.text.translate(_ZEROS))
+            )
         self._slots = slots
-
-    def _slot_width(self, reading: Reading) -> int:
-        # A decimal number gets room for its usual longest form from the start.
-        text = re.sub(r"\d+\.\d+", lambda found: "0.".ljust(max(len(found[0]), 5), "0"), reading.text)
-        return self.look.width(reading.label) + self.look.px(6) + self.look.width(text, "strong")
 
     def _flow(self, width: int) -> list[tuple[int, int]]:
         """Each reading's left edge and row."""
@@ -164,6 +168,13 @@ class ReadingsItem(Item[Readings]):
             places.append((left, row))
             left += slot + gap
         return places
+
+
+@lru_cache(maxsize=256)
+def _slot_width(look: Look, label: str, text: str) -> int:
+    """A decimal number gets room for its usual longest form from the start."""
+    text = re.sub(r"\d+\.\d+", lambda found: "0.".ljust(max(len(found[0]), 5), "0"), text)
+    return look.width(label) + look.px(6) + look.width(text, "strong")
 
 
 class MessageItem(Item[Message]):

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRect, QRectF
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtGui import QImage, QPainter, QRegion
 
 from dreamviz.render.annotations import draw_level, draw_marks, draw_region
 from dreamviz.render.axes import Axes
@@ -44,6 +44,7 @@ class PlotItem(Item[Plot]):
         self._axes = Axes(self.look, frame, self.area, rect)
         self._strip = self._axes.clock_strip if self.on_clock and frame.x_ticks else QRect()
         self._moving = self.area.united(self._strip)
+        self._around = list(QRegion(rect).subtracted(QRegion(self.area)))
         self._fixed: QImage | None = None
         self._sheet: Sheet | None = None
         self._drawn = False  # whether the sheet shows this data
@@ -81,7 +82,8 @@ class PlotItem(Item[Plot]):
             ticks = self.y.ticks(self.look, upright=True) if plot.show_y else []
             self._grid_rows = np.array([row - area.y() for row, _ in ticks], np.int64)
         if not area.contains(exposed):
-            self.copy(painter, self._fixed, exposed)
+            for side in self._around:
+                self.copy(painter, self._fixed, side & exposed)
             if self._strip.intersects(exposed):
                 self._axes.draw_clock(painter, self.x)
         self._sheet = self._sheet or Sheet(area.width(), area.height())

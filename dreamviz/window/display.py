@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from dreamviz.panels.sight import Choices, Sight
 from dreamviz.scene import Message, Scene
 from dreamviz.session.session import Session
-from dreamviz.window.dock import PanelCanvas
+from dreamviz.window.panel_canvas import PanelCanvas
 
 _PERIOD_S = 1 / 60
 _IDLE_S = 0.25
@@ -19,7 +19,7 @@ _SLOW_TURNS = 6  # while time runs, state panels take turns: one picture in six 
 _CONTROLS_S = 0.09
 _CATCH_UP_S, _CATCH_UP_FRAMES = 0.04, 12_000
 
-_Order = tuple[PanelCanvas, Choices]
+_Order = tuple[PanelCanvas, Choices, Scene | None]  # with the last scene, if only the playhead has moved
 
 
 class Display(QObject):
@@ -136,18 +136,16 @@ class Display(QObject):
                 hurried and not jumped and canvas.panel.place != "time" and (self._turn + place) % _SLOW_TURNS
             )
             if canvas in awaiting or (
-                waits and canvas.shown_for and canvas.shown_for[0][0] is sight.analysis
+                waits and canvas.shown_for and canvas.shown_for.analysis is sight.analysis
             ):
                 continue
-            if (wanted := canvas.depends_on(sight)) != canvas.shown_for:
+            if (wanted := canvas.depends_on(sight)) != (shown := canvas.shown_for):
                 canvas.shown_for = wanted
-                orders.append((canvas, wanted[-1]))
+                orders.append(
+                    (canvas, wanted.choices, canvas.scene if shown and shown[1:] == wanted[1:] else None)
+                )
         if orders:
             self._busy = True
-            covered = sight.analysis.frames >= sight.visible[1] * sight.analysis.frame_rate
-            redrawing = sight.outdated and any(canvas.panel.place == "time" for canvas, _ in orders)
-            if redrawing and covered and not self._running and self._session.document:
-                self._session.document.engine.give_way(_CATCH_UP_S)
             self._orders.put((sight, orders))
 
     def _awaiting_fork(self, sight: Sight, canvases: list[PanelCanvas], now: float) -> list[PanelCanvas]:
@@ -171,9 +169,9 @@ class Display(QObject):
 
     def _send(self, sight: Sight, orders: list[_Order], *, last: bool) -> None:
         scenes: list[tuple[PanelCanvas, Scene | Exception]] = []
-        for canvas, choices in orders:
+        for canvas, choices, earlier in orders:
             try:
-                scenes.append((canvas, canvas.panel.scene(sight, *choices)))
+                scenes.append((canvas, canvas.panel.scene(sight, *choices, earlier)))
             except Exception as error:
                 scenes.append((canvas, error))
         if not self._closed:

@@ -1,19 +1,17 @@
 """A dock with our own title bar, and the dock that shows a panel."""
 
 import html
-from typing import Any
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QDockWidget, QMenu, QSizePolicy, QToolButton, QToolTip, QWidget
 
-from dreamviz.panels.sight import Choices, Panel, Pick, Sight
+from dreamviz.panels.sight import Panel
 from dreamviz.render.canvas import Canvas
 from dreamviz.render.icons import icon
 from dreamviz.theme import Theme
+from dreamviz.window.panel_canvas import PanelCanvas
 from dreamviz.window.widgets import Segments, label, row
-
-_STEPS = 50  # in which a strip of the whole recording follows a run as it is computed
 
 
 class Dock(QDockWidget):
@@ -61,59 +59,6 @@ class Dock(QDockWidget):
             button.setIcon(icon(name, theme))
         for canvas in self.findChildren(Canvas):
             canvas.set_theme(theme)
-
-
-class PanelCanvas(Canvas):
-    """A canvas that knows its panel, and the user's choices in it."""
-
-    changed = Signal()
-
-    def __init__(self, panel: Panel, theme: Theme) -> None:
-        super().__init__(theme)
-        self.panel, self.mode = panel, ""
-        self.pick: Pick | None = None
-        self.shown_for: Any = None  # what the scene was last asked for
-        self.setAccessibleName(panel.title)
-        self.setAccessibleDescription(panel.help)
-        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        self.picked.connect(self._toggle_pick)
-
-    def set_mode(self, mode: str) -> None:
-        self.mode = mode
-        self.changed.emit()
-
-    def reach(self, sight: Sight) -> int:
-        """The frame from which on a run makes no difference to the scene."""
-        (start, stop), seconds = sight.visible, sight.playhead + 300 / sight.analysis.frame_rate
-        if self.panel.place != "state":  # a column at the edge may stand for frames beyond it
-            seconds = max(seconds, stop + (stop - start) / 64, *(sight.selection or ()))
-        return round(seconds * sight.analysis.frame_rate) + 2
-
-    def depends_on(self, sight: Sight) -> Any:
-        """Equal for two sights exactly when they give the same scene. It ends with the view's choices."""
-        reach, features = self.reach(sight), sight.analysis.features
-        whole = self.panel.place == "strip"
-        progress: list[float] = [min(run.frames, reach) for run in (sight.analysis, sight.pinned) if run]
-        progress += [
-            features.frames if whole else min(features.frames, reach),
-            features.loudest // 10,
-            features.finished,
-            whole * _STEPS * sight.analysis.frames // max(1, features.frames),
-        ]
-        runs = sight.analysis, sight.outdated, sight.pinned
-        place = sight.playhead, sight.visible, sight.selection, sight.duration * whole, sight.layer
-        return runs, progress, place, sight.marks, sight.events, Choices(self.mode, self.columns, self.pick)
-
-    def resizeEvent(self, event: Any) -> None:
-        self.changed.emit()
-
-    def showEvent(self, event: Any) -> None:
-        self.changed.emit()
-
-    def _toggle_pick(self, name: str, x: float, y: float) -> None:
-        pick = Pick(name, round(x), round(y) if name == "weight" else 0)
-        self.pick = None if pick == self.pick else pick
-        self.changed.emit()
 
 
 class PanelDock(Dock):

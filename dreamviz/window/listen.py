@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QMainWindow, QScrollArea, QTabBar, QTabWidget, QWi
 
 from dreamviz.panels.table import PANELS
 from dreamviz.theme import Theme
-from dreamviz.window.dock import Dock, PanelCanvas, PanelDock
+from dreamviz.window.dock import Dock, PanelDock
 from dreamviz.window.exporting import export_figure
+from dreamviz.window.panel_canvas import PanelCanvas
 from dreamviz.window.parameters import ParametersPage
 from dreamviz.window.pictures import copy_picture, save_picture
 from dreamviz.window.suiting import Suiting

@@ -14,8 +14,8 @@ from dreamviz.window.appearance import Appearance
 from dreamviz.window.banner import Banner
 from dreamviz.window.commands import COMMANDS, MENUS, Command
 from dreamviz.window.display import Display
-from dreamviz.window.dock import PanelCanvas
 from dreamviz.window.listen import ListenWorkspace
+from dreamviz.window.panel_canvas import PanelCanvas
 from dreamviz.window.projector import enlarged
 from dreamviz.window.recent import RecentMenu
 from dreamviz.window.status import Status

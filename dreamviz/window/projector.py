@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QToolButton, QWidget
 from dreamviz.panels.table import PANELS
 from dreamviz.theme import Theme
 from dreamviz.ticks import clock
-from dreamviz.window.dock import PanelCanvas
+from dreamviz.window.panel_canvas import PanelCanvas
 from dreamviz.window.widgets import Caption, button, column, label, row
 from dreamviz.window.workspace import Workspace
 

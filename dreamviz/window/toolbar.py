@@ -91,7 +91,10 @@ class Toolbar(QToolBar):
     def refresh(self, theme: Theme) -> None:
         transport, microphone = self._session.transport, self._session.listening.microphone
         level = microphone.level if microphone else 0.0
-        self.level.setValue(max(0, round(_METER_DB + 20 * math.log10(max(level, 1e-9)))))
+        if (value := max(0, round(_METER_DB + 20 * math.log10(max(level, 1e-9))))) != self.level.value():
+            self.level.setUpdatesEnabled(False)  # or it would repaint at once, apart from the next picture
+            self.level.setValue(value)
+            self.level.setUpdatesEnabled(True)
         playhead, duration = (transport.view.playhead, transport.view.duration) if transport else (0.0, 0.0)
         self.clock.setText(f"  {clock(playhead)} / {clock(duration)}")
         self.clock.set_widest(f"  {clock(duration)} / {clock(duration)} ".translate(_WIDEST_DIGIT))

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from dreamviz.render.canvas import Canvas
 from dreamviz.scene import Scene
 from dreamviz.theme import Theme
-from dreamviz.window.dock import PanelCanvas
+from dreamviz.window.panel_canvas import PanelCanvas
 
 if TYPE_CHECKING:
     from dreamviz.window.main_window import MainWindow

@@ -15,7 +15,7 @@ from dreamviz.panels.table import PANELS
 from dreamviz.scene import Heatmap, Line, Region
 from dreamviz.theme import DARK
 from dreamviz.ticks import number
-from dreamviz.window.dock import PanelCanvas
+from dreamviz.window.panel_canvas import PanelCanvas
 
 
 @pytest.fixture

@@ -45,7 +45,7 @@ class Engine:
         self._features: list[Features] = [run.features for run in ready]
         self._limit: int | None = None  # frames, once cancelled
         self._closed = False
-        self._resume_at = 0.0
+        self._turning = threading.Lock()
         self._wake, self._may_read = threading.Event(), threading.Event()
         self._may_read.set()
         self._threads: list[threading.Thread] = []
@@ -53,12 +53,8 @@ class Engine:
 
     def want(self, plans: Sequence[RunPlan]) -> None:
         """Only the latest wish counts, so this may be called for every move of a slider."""
-        self._plans, self._resume_at = tuple(plans), 0.0
+        self._plans = tuple(plans)
         self._wake.set()
-
-    def give_way(self, seconds: float) -> None:
-        """Leave the processor to a picture for a moment, or until something else is wanted."""
-        self._resume_at = time.monotonic() + seconds
 
     @property
     def current(self) -> bool:
@@ -116,17 +112,29 @@ class Engine:
     def _run(self) -> None:
         while not self._closed:
             self._wake.clear()
-            if (pause := self._resume_at - time.monotonic()) > 0 and self.current:
-                self._wake.wait(pause)
-                continue
             started = time.thread_time()
-            if changed := (plans := self._plans) != self._made:
-                self._follow(plans)
-            if self._advance() or changed:
-                self.progressed()
+            with self._turning:
+                caught_up = self._turn()
             self.busy_seconds += time.thread_time() - started
-            if not any(self._behind(run) for run, _ in self.tracks):
+            if caught_up:
                 self._wake.wait()
+
+    def _turn(self) -> bool:
+        """Take every run a block further. Returns whether they have all caught up."""
+        if changed := (plans := self._plans) != self._made:
+            self._follow(plans)
+        if self._advance() or changed:
+            self.progressed()
+        return not any(self._behind(run) for run, _ in self.tracks)
+
+    def _hear_live(self) -> bool:
+        """A few frames cost less to hear on this thread than waking the other does."""
+        if not (self.source.growing and self._turning.acquire(blocking=False)):
+            return False
+        try:
+            return self._turn()
+        finally:
+            self._turning.release()
 
     def _behind(self, run: Analysis) -> bool:
         return run.frames < min(
@@ -175,7 +183,8 @@ class Engine:
         with closing(features.fill()) as blocks:
             before = time.thread_time()
             for _ in blocks:
-                self._wake.set()
+                if not self._hear_live():
+                    self._wake.set()
                 now = time.thread_time()
                 self.busy_seconds += now - before
                 before = now

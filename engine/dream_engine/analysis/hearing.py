@@ -52,7 +52,10 @@ class Hearing:
                 cell.slow[...] += SLEEP_NOW * (cell.fast - cell.slow)
             else:
                 cell.fast[...] = 0
-        settings = [segment.parameters._replace(**variant) for variant in self.variants]
+        settings = [
+            segment.parameters._replace(**variant) if variant else segment.parameters
+            for variant in self.variants
+        ]
         if segment.heard:
             gains = [parameters.gain for parameters in settings]
             gain = gains[0] if len(set(gains)) == 1 else np.array(gains, np.float32)[:, None, None]

@@ -31,6 +31,7 @@ class Recent(ABC, Generic[S]):
 
     def __init__(self) -> None:
         self._reads = 0
+        self._latest: tuple[int, S] | None = None  # the next picture wants the state a few frames on
         self._pages: OrderedDict[int, _Page[S]] = OrderedDict()
         self._lock = threading.RLock()
 
@@ -56,8 +57,11 @@ class Recent(ABC, Generic[S]):
         number, row = divmod(frame, PAGE)
         with self._lock:
             self._reads += 1
-            first = self._page(run, number, 0).first
-            return self.compute(run, frame - row, frame, first)[1] if row else first
+            start, state = self._latest or (-1, None)
+            if state is None or not frame - row < start <= frame:
+                start, state = frame - row, self._page(run, number, 0).first
+            self._latest = frame, self.compute(run, start, frame, state)[1] if start < frame else state
+            return self._latest[1]
 
     def _forget(self) -> None:
         """Drop the pages that the last few reads had no use for."""

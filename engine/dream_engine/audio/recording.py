@@ -175,12 +175,12 @@ class Recording:
         """All of `data` or none of it, straight to the operating system."""
         if not self._writer or self._writer.closed:
             raise StorageError("The recording has ended. Start a new one.")
-        end, rest = self._writer.tell(), memoryview(data)
+        rest = memoryview(data)
         try:
             while rest:
                 rest = rest[self._writer.write(rest) :]
         except OSError:
-            self._writer.seek(end)
+            self._writer.seek(len(rest) - len(data), os.SEEK_CUR)
             self._writer.truncate()
             raise
 

@@ -162,7 +162,7 @@ def full_scale(samples: NDArray[Any]) -> Floats:
 def quantise(samples: Floats, bits: int) -> NDArray[np.int32]:
     """The nearest integers of up to 24 `bits`: clipped at full scale, and 0 for NaN."""
     top = 2 ** (bits - 1)
-    steps = np.rint(np.clip(samples, -1, (top - 1) / top) * np.float32(top))
+    steps = np.rint(np.minimum(np.maximum(samples, -1), (top - 1) / top) * top)
     steps[np.isnan(steps)] = 0
     return np.asarray(steps, np.int32)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -49,14 +50,25 @@ class Scaling:
         return features if self.unit == "dB" else (features - self.centre) / self.size
 
     def encode(self, features: Any, gain: Any = 0.0) -> Any:
-        x = features - (self.centre - gain * self.size)
-        x *= 1 / (self.size * self.scale)
+        x = features - self._origin(gain)
+        x *= self._inverse_reach
         return x.clip(-_LIMIT, _LIMIT)
 
     def decode(self, x: Any, gain: Any = 0.0) -> Any:
-        features = x * (self.size * self.scale)
-        features += self.centre - gain * self.size
+        features = x * self._reach
+        features += self._origin(gain)
         return features
+
+    def _origin(self, gain: Any) -> Any:
+        return self.centre if isinstance(gain, float) and not gain else self.centre - gain * self.size
+
+    @cached_property
+    def _reach(self) -> Any:
+        return self.size * self.scale
+
+    @cached_property
+    def _inverse_reach(self) -> Any:
+        return 1 / self._reach
 
     def entropy(
         self, features: Floats, recent: NDArray[np.float64] | None = None

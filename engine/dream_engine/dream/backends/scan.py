@@ -109,5 +109,6 @@ class Backend(ABC):
 
 
 def _rows(values: object, dimensions: int) -> Floats:
-    array: Floats = np.require(values, np.float32, ("C", "W"))
+    array = np.ascontiguousarray(values, np.float32)
+    array = array if array.flags.writeable else array.copy()  # numba would compile again for a read-only one
     return array if array.ndim == dimensions else array[None]
