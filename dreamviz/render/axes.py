@@ -1,16 +1,19 @@
 """Draws what surrounds a plot's data: header, tick labels, captions and colour bar."""
 
+from functools import lru_cache
+
 from PySide6.QtCore import QRect
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QImage, QPainter
 
 from dreamviz.render import frame as sizes
 from dreamviz.render.frame import Entry, Frame, entry_width
 from dreamviz.render.heatmap import colour_bar_image
-from dreamviz.render.look import Look, ink
+from dreamviz.render.look import Look, ink, rgb
 from dreamviz.render.ruler import Ruler, Tick
+from dreamviz.render.sheet import pixels_of
 from dreamviz.render.strokes import dot, pointer, stamp
 from dreamviz.render.traces import AREA_OPACITY
-from dreamviz.scene import Plot, colour_bar_layer
+from dreamviz.scene import Plot, Values, colour_bar_layer
 from dreamviz.ticks import caption, colour_scale
 
 
@@ -24,6 +27,7 @@ class Axes:
         self.tick_row = self.bottom + look.hair + look.px(1) * (frame.margins.bottom() > look.row)
         start, end = max(self.left - look.px(14), bounds.x()), min(self.right + look.px(14), bounds.right())
         self.clock_strip = QRect(start, self.tick_row, end - start, look.row)  # where clock labels may go
+        self._clock_ends = start, end
 
     def draw_fixed(self, painter: QPainter, plot: Plot, x: Ruler, y: Ruler) -> None:
         """Everything but the ticks of a clock axis, which scroll."""
@@ -42,15 +46,8 @@ class Axes:
         self._draw_header(painter)
 
     def draw_clock(self, painter: QPainter, x: Ruler) -> None:
-        """Clock ticks, whose labels leave at the ends instead of being cut."""
-        look, theme = self.look, self.look.theme
-        start, end = self.clock_strip.x(), self.clock_strip.right() + 1
-        for column, text in x.ticks(look, upright=False):
-            image = look.label(text, theme.faint)
-            width = image.width()
-            left = max(start, min(column - width // 2, end - width))
-            if abs(left + width // 2 - column) <= width // 4 and left + width <= end:
-                painter.drawImage(left, self.tick_row, image)
+        ticks, (left, end) = tuple(x.ticks(self.look, upright=False)), self._clock_ends
+        painter.drawImage(left, self.tick_row, _clock_strip(self.look, ticks, left, end))
 
     def _draw_clock_caption(self, painter: QPainter, plot: Plot, x: Ruler) -> None:
         """The label before the ticks and the unit after them, which saves a row."""
@@ -178,3 +175,27 @@ class Axes:
         look.write(
             painter, left, top, entry.text, theme.text if entry.face == "strong" else theme.faint, entry.face
         )
+
+
+@lru_cache(maxsize=2)  # stacked panels scroll together
+def _clock_strip(look: Look, ticks: tuple[Tick, ...], start: int, end: int) -> QImage:
+    """Labels leave at the ends instead of being cut."""
+    strip = QImage(max(end - start, 1), look.row, QImage.Format.Format_RGB32)
+    strip.fill(rgb(look.theme.panel))
+    pixels = pixels_of(strip)
+    for column, text in ticks:
+        label = _clock_label(look, text)
+        width = label.shape[1]
+        left = max(start, min(column - width // 2, end - width))
+        if abs(left + width // 2 - column) <= width // 4 and left + width <= end:
+            pixels[:, left - start : left - start + width] = label
+    return strip
+
+
+@lru_cache(maxsize=64)
+def _clock_label(look: Look, text: str) -> Values:
+    image = QImage(look.width(text) + 1, look.row, QImage.Format.Format_RGB32)
+    image.fill(rgb(look.theme.panel))
+    with QPainter(image) as painter:
+        look.write(painter, 0, 0, text, look.theme.faint)
+    return pixels_of(image).copy()

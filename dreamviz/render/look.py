@@ -94,6 +94,7 @@ def ink(colour: str, opacity: float = 1.0) -> QColor:
     return result
 
 
+@lru_cache(maxsize=64)
 def rgb(colour: str) -> int:
     return 0xFF000000 | int(colour[1:], 16)
 

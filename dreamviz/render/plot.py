@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRect, QRectF
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF
 from PySide6.QtGui import QImage, QPainter, QRegion
 
 from dreamviz.render.annotations import draw_level, draw_marks, draw_region
@@ -44,11 +44,13 @@ class PlotItem(Item[Plot]):
         self._axes = Axes(self.look, frame, self.area, rect)
         self._strip = self._axes.clock_strip if self.on_clock and frame.x_ticks else QRect()
         self._moving = self.area.united(self._strip)
-        self._around = list(QRegion(rect).subtracted(QRegion(self.area)))
+        self._exposed = QRect()  # last time, which is nearly always the same
+        self._around: list[tuple[QPoint, QRect]] = []  # the parts of it that come from `_fixed`
         self._fixed: QImage | None = None
         self._sheet: Sheet | None = None
         self._drawn = False  # whether the sheet shows this data
-        self._set_rulers()
+        self._set_x()
+        self._set_y()
 
     @property
     def on_clock(self) -> bool:
@@ -59,8 +61,10 @@ class PlotItem(Item[Plot]):
         if part is old:
             return QRect()
         dirty = QRect()
-        if part.x != old.x or part.y != old.y:
-            self._set_rulers()
+        if part.y != old.y:
+            self._set_y()
+        if part.x != old.x:
+            self._set_x()
             dirty = self._moving
         elif part.layers != old.layers:
             dirty = self.area
@@ -81,17 +85,20 @@ class PlotItem(Item[Plot]):
             self._fixed = self.picture(lambda own: self._axes.draw_fixed(own, plot, self.x, self.y))
             ticks = self.y.ticks(self.look, upright=True) if plot.show_y else []
             self._grid_rows = np.array([row - area.y() for row, _ in ticks], np.int64)
-        if not area.contains(exposed):
-            for side in self._around:
-                self.copy(painter, self._fixed, side & exposed)
-            if self._strip.intersects(exposed):
-                self._axes.draw_clock(painter, self.x)
+        if exposed != self._exposed:
+            sides = QRegion(exposed) - QRegion(area) - QRegion(self._strip)
+            self._around = [(side.topLeft(), side.translated(-self.rect.topLeft())) for side in sides]
+            self._exposed = exposed
+        for corner, side in self._around:
+            painter.drawImage(corner, self._fixed, side)
+        if self._strip.intersects(exposed):
+            self._axes.draw_clock(painter, self.x)
         self._sheet = self._sheet or Sheet(area.width(), area.height())
         if not self._drawn:
             with self._sheet:
                 self._draw_data(self._sheet)
             self._drawn = True
-        painter.drawImage(area.x(), area.y(), self._sheet.image)
+        painter.drawImage(self._axes.left, self._axes.top, self._sheet.image)
         self._draw_pointers(painter)
 
     def readout(self, point: QPointF) -> Readout | None:
@@ -105,15 +112,18 @@ class PlotItem(Item[Plot]):
     def holds(self, point: QPointF) -> bool:
         return QRectF(self.area).contains(point)
 
-    def _set_rulers(self) -> None:
+    def _set_x(self) -> None:
         self.x = Ruler(self.part.x, self._axes.left, self._axes.right)
+        self._sheet_x = self.x.shifted(-self._axes.left)
+
+    def _set_y(self) -> None:
         self.y = Ruler(self.part.y, self._axes.bottom, self._axes.top)
+        self._sheet_y = self.y.shifted(-self._axes.top)
 
     @np.errstate(all="ignore")  # NaN and infinity are left out where they fall
     def _draw_data(self, sheet: Sheet) -> None:
         plot, look, theme = self.part, self.look, self.look.theme
-        height, width = sheet.pixels.shape
-        x, y = Ruler(plot.x, 0, width), Ruler(plot.y, height, 0)
+        x, y = self._sheet_x, self._sheet_y
         grid = self._grid_rows, self._grid_columns(), look.hair
         sheet.raster.clear(sheet.pixels, rgb(theme.plot), rgb(theme.grid), *grid)
         for layer in plot.layers:

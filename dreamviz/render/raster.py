@@ -141,33 +141,39 @@ def heatmap(
 
 @_part
 def _reach(xs: Places, ys: Places, others: Places, tops: Floats, bottoms: Floats) -> None:
-    """For each slice, the first and last row between two traces. NaN in either leaves a gap."""
+    """For each slice, the first and last row between two traces. NaN in either leaves a gap.
+
+    Those are at the points within the slice, or where the traces cross its edges.
+    """
+    count = len(tops)
+    passed = np.zeros(count + 2, np.uintp)  # for each edge, one more than the last point before it
     for point in range(len(xs)):
-        if not math.isfinite(xs[point] + ys[point] + others[point]):
+        place, row, other = xs[point] * _SLICES, ys[point], others[point]
+        passed[np.uintp(_lesser(_greater(place + 1, 0.0), count + 1.0))] = point + 1
+        if 0 <= place < count and math.isfinite(row + other):
+            index = np.uintp(place)
+            tops[index] = _lesser(np.float32(_lesser(row, other)), tops[index])
+            bottoms[index] = _greater(np.float32(_greater(row, other)), bottoms[index])
+    after = np.uintp(0)
+    for edge in range(count + 1):
+        after = max(after, passed[edge])
+        if not 0 < after < len(xs):
             continue
-        after = min(point + 1, len(xs) - 1)
-        if not math.isfinite(xs[after] + ys[after] + others[after]):
-            after = point
-        a, b = (point, after) if xs[point] <= xs[after] else (after, point)
-        start, end = xs[a] * _SLICES, xs[b] * _SLICES
-        if end < 0 or start >= len(tops):
-            continue
-        pace, rise, other_rise = 1 / _greater(end - start, 1e-9), ys[b] - ys[a], others[b] - others[a]
-        first, last = np.uintp(_greater(start, 0.0)), np.uintp(_lesser(end + 1, float(len(tops))))
-        for index in range(first, last):
-            near, far = _greater(0.0, (index - start) * pace), _lesser(1.0, (index + 1.0 - start) * pace)
-            top, bottom = float(tops[index]), float(bottoms[index])
-            for share in (near, far):
-                row, other = ys[a] + share * rise, others[a] + share * other_rise
-                top, bottom = _lesser(top, _lesser(row, other)), _greater(bottom, _greater(row, other))
-            tops[index], bottoms[index] = top, bottom
+        before = np.uintp(after - np.uintp(1))
+        share = (edge / _SLICES - xs[before]) / (xs[after] - xs[before])
+        row = np.float32(ys[before] + share * (ys[after] - ys[before]))
+        other = np.float32(others[before] + share * (others[after] - others[before]))
+        if math.isfinite(row + other):
+            for index in (np.uintp(max(edge - 1, 0)), np.uintp(min(edge, count - 1))):
+                tops[index] = _lesser(_lesser(row, other), tops[index])
+                bottoms[index] = _greater(_greater(row, other), bottoms[index])
 
 
 @_kernel(_PIXELS, _PLACES, _PLACES, _PLACES, int64, uint32, float64)
 def band(
     pixels: Pixels, xs: Places, ys: Places, others: Places, brush: int, colour: int, opacity: float
 ) -> None:
-    """Paint between two traces, widened by a square `brush`. The same trace twice makes a line."""
+    """Paint between two traces over ascending `xs`, widened by a square `brush`. One trace twice makes a line."""
     height, width = pixels.shape
     spread, half = max(brush * _SLICES - 1, 0) // 2, np.float32(brush / 2)
     reach = np.empty((2, width * _SLICES + 2 * spread), np.float32)

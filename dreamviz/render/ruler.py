@@ -27,6 +27,11 @@ class Ruler:
         self._origin = self._warp(self.low)
         self._gain = ((end - start) or 1) / (self._warp(self.high) - self._origin)
 
+    def shifted(self, pixels: int) -> "Ruler":
+        other = object.__new__(Ruler)  # copy.copy is slow, and this is done for every picture
+        vars(other).update(vars(self), start=self.start + pixels, end=self.end + pixels)
+        return other
+
     def pixel(self, value: float) -> float:
         """Where `value` lies; NaN lies far outside."""
         pixel = self.exact_pixel(value)

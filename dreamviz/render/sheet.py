@@ -1,7 +1,5 @@
 """The pixels of a plot's data area, which kernels and QPainter can both draw on."""
 
-from contextlib import suppress
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -19,18 +17,21 @@ class Sheet:
         self.raster = raster
         self.image = QImage(width, height, QImage.Format.Format_RGB32)
         self.pixels = pixels_of(self.image)
+        self._painter: QPainter | None = None
 
-    @cached_property
+    @property
     def painter(self) -> QPainter:
         """Begun only when wanted: the plots that scroll seldom need one."""
-        return QPainter(self.image)
+        self._painter = self._painter or QPainter(self.image)
+        return self._painter
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        with suppress(KeyError):
-            vars(self).pop("painter").end()
+        if self._painter:
+            self._painter.end()
+            self._painter = None
 
 
 def pixels_of(image: QImage) -> Values:

@@ -19,8 +19,9 @@ _FEW_POINTS = 130  # up to here a wide pen is affordable
 def draw_line(sheet: Sheet, look: Look, line: Line, x: Ruler, y: Ruler) -> None:
     if not len(line.x):
         return
-    xs, ys = x.pixels(line.x), y.pixels(line.y)
-    lows = None if line.low is None else y.pixels(line.low)
+    order = slice(None, None, 1 if x.low < x.high else -1)
+    xs, ys = x.pixels(line.x[order]), y.pixels(line.y[order])
+    lows = None if line.low is None else y.pixels(line.low[order])
     colour = look.theme.colour(line.colour)
     if line.style == "points" or len(xs) == 1:
         _draw_points(sheet.painter, look, xs, ys, lows, colour)

@@ -91,14 +91,14 @@ class Rows:
 
     def read(self, start: int, stop: int) -> Floats:
         """A copy of the rows from `start` to `stop`, as far as they exist."""
-        with self._lock:
-            start, stop = max(start, 0), min(stop, self._count)
-            if start < min(stop, self._forgotten * self._page_rows):
-                raise IndexError(f"row {start} was forgotten")
-            out = rest = np.empty((max(0, stop - start), self.width), np.float32)
-            while len(rest):
-                page, row = divmod(stop - len(rest), self._page_rows)
-                part, rest = rest[: self._page_rows - row], rest[self._page_rows - row :]
+        start, stop = max(start, 0), min(stop, self._count)
+        out = rest = np.empty((max(0, stop - start), self.width), np.float32)
+        while len(rest):
+            page, row = divmod(stop - len(rest), self._page_rows)
+            part, rest = rest[: self._page_rows - row], rest[self._page_rows - row :]
+            with self._lock:  # page by page, so that reading hours holds up no one else
+                if page < self._forgotten:
+                    raise IndexError(f"row {start} was forgotten")
                 if page < len(self._pages):
                     self._scratch.read(self._pages[page].offset + 4 * self.width * row, part)
                 else:
