@@ -49,7 +49,12 @@ def _if_numba_allows() -> Iterator[None]:
 
 
 def _load_without_compiler(numba: Any) -> None:
-    cache, runtime = numba.core.caching.Cache, numba.core.runtime.rtsys
+    import llvmlite.binding
+
+    # numba would also compile the rest of its runtime, of which every cached kernel has a copy.
+    for name, address in numba.core.runtime._nrt_python.c_helpers.items():
+        llvmlite.binding.add_symbol(name if name.startswith("_") else f"NRT_{name}", address)
+    cache = numba.core.caching.Cache
     load_fully = cache.load_overload
 
     def load(self: Any, *given: Any, **named: Any) -> Any:
@@ -59,7 +64,6 @@ def _load_without_compiler(numba: Any) -> None:
         return load_fully(self, *given, **named)
 
     def load_lightly(self: Any, package: str, signature: Any, context: Any) -> Any:
-        runtime.initialize(context)
         with self._guard_against_spurious_io_errors():
             if kernel := self._load_overload(signature, context):
                 return kernel
