@@ -14,7 +14,7 @@ from dreamviz.session.session import Session
 from dreamviz.window.panel_canvas import PanelCanvas
 
 _PERIOD_S = 1 / 60
-_IDLE_S = 0.25
+_WORKING_S, _IDLE_S = 0.1, 0.25
 _SLOW_TURNS = 6  # while time runs, state panels take turns: one picture in six each
 _CONTROLS_S = 0.09
 _CATCH_UP_S, _CATCH_UP_FRAMES = 0.04, 12_000
@@ -65,7 +65,7 @@ class Display(QObject):
     def wake(self) -> None:
         """Something has changed: look at once, and keep looking for a moment."""
         now = time.perf_counter()
-        self._lively_until, self._controls_at = now + _IDLE_S, 0.0
+        self._lively_until, self._controls_at = now + _WORKING_S, 0.0
         if not self._closed and (
             not self._timer.isActive() or self._due - now > _PERIOD_S or not self._running
         ):
@@ -100,9 +100,10 @@ class Display(QObject):
     def _tick(self) -> None:
         now, session = time.perf_counter(), self._session
         working = session.jobs.running or (session.document and not session.document.engine.settled)
-        if self._running or working:
-            self._lively_until = now + _IDLE_S
-        self._due = max(now, self._due + _PERIOD_S) if now < self._lively_until else now + _IDLE_S
+        if self._running or now < self._lively_until:
+            self._due = max(now, self._due + _PERIOD_S)
+        else:  # every look takes the interpreter from the analysis
+            self._due = now + (_WORKING_S if working else _IDLE_S)
         # Live, each chunk of sound calls for its picture, and the timer only covers for a stalled device.
         self._timer.start(round(1000 * (2.5 * _PERIOD_S if self._following else self._due - now)))
 
@@ -126,17 +127,14 @@ class Display(QObject):
                 canvas.set_scene(Message("" if opening or canvas.panel.place == "strip" else _NOTHING_OPEN))
             return
         jumped, self._playhead = abs(sight.playhead - self._playhead) > 0.25, sight.playhead
-        working = sight.outdated or not sight.analysis.features.finished
-        hurried = self._running or (working and self._controls_at)
+        hurried = self._running and not jumped
         self._turn += 1
         awaiting = self._awaiting_fork(sight, canvases, now)
         orders: list[_Order] = []
         for place, canvas in enumerate(canvases):
-            waits = (
-                hurried and not jumped and canvas.panel.place != "time" and (self._turn + place) % _SLOW_TURNS
-            )
+            waits = hurried and canvas.panel.place != "time" and (self._turn + place) % _SLOW_TURNS
             if canvas in awaiting or (
-                waits and canvas.shown_for and canvas.shown_for.analysis is sight.analysis
+                waits and canvas.shown_for and canvas.shown_for.analysis() is sight.analysis
             ):
                 continue
             if (wanted := canvas.depends_on(sight)) != (shown := canvas.shown_for):

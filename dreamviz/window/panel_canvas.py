@@ -1,6 +1,7 @@
 """A canvas that knows its panel, the user's choices in it, and what its scene depends on."""
 
 from typing import Any, NamedTuple
+from weakref import ref
 
 from PySide6.QtCore import Qt, Signal
 
@@ -14,10 +15,10 @@ _AHEAD_FRAMES = 300  # how far past the playhead a view of the state may look
 
 
 class Grounds(NamedTuple):
-    """Equal for two sights exactly when they give the same scene."""
+    """Equal for two sights exactly when they give the same scene. A hidden panel must keep no run alive."""
 
     playhead: float
-    analysis: Analysis
+    analysis: ref[Analysis]
     choices: Choices
     rest: tuple[object, ...]
 
@@ -57,10 +58,10 @@ class PanelCanvas(Canvas):
             features.loudest // 10,
             features.finished,
             whole and (_STEPS * sight.analysis.frames // max(1, features.frames), sight.duration),
-            *(sight.outdated, sight.pinned, sight.visible, sight.selection),
-            *(sight.layer, sight.marks, sight.events),
+            *(run and ref(run) for run in (sight.outdated, sight.pinned)),
+            *(sight.visible, sight.selection, sight.layer, sight.marks, sight.events),
         )
-        return Grounds(sight.playhead, sight.analysis, Choices(self.mode, self.columns, self.pick), rest)
+        return Grounds(sight.playhead, ref(sight.analysis), Choices(self.mode, self.columns, self.pick), rest)
 
     def resizeEvent(self, event: Any) -> None:
         self.changed.emit()

@@ -15,3 +15,8 @@ def as_numpy(values: Any) -> NDArray[Any]:
         values = values.float() if values.is_floating_point() else values  # numpy has no bfloat16
         return np.asarray(values.numpy())
     return np.asarray(values)
+
+
+def reuse_freed_arrays() -> None:
+    """Once it has freed a block this large, glibc stops handing back the memory that the next array will need."""
+    np.empty(2**24, np.uint8)

@@ -12,8 +12,9 @@ from dream_engine.analysis.attachments import Attachments
 from dream_engine.analysis.pyramid import FACTOR, Pool, Pyramid, extreme, pooled
 from dream_engine.analysis.rows import Rows, Scratch
 from dream_engine.analysis.source import Source
-from dream_engine.arrays import Floats
+from dream_engine.arrays import Floats, reuse_freed_arrays
 from dream_engine.audio.frontend import FrontEnd, LogMel
+from dream_engine.dream.backends.scan import Backend
 from dream_engine.dream.model import Model
 from dream_engine.errors import ModelError
 from dream_engine.events.band import unheard_message
@@ -160,13 +161,19 @@ class SoundFeatures(Features):
     def fill(self) -> Generator[None, None, None]:
         rate = self.source.sound.sample_rate
         stream = LogMel(self.front_end, rate, live=self.source.growing)
-        samples = 0
+        samples, made = 0, []
+        if self.long:
+            reuse_freed_arrays()
         for block in ahead(self.source.blocks()) if self.long else self.source.blocks():
             samples += len(block)
-            self._append(stream.push(block))
-            self.duration, self.share_above = samples / rate, stream.share_above
-            yield
-        self._append(stream.push(np.empty(0, np.float32), last=True))
+            made.append(stream.push(block))
+            # All that follows costs by the block, so a file's blocks double in size after a quick first one.
+            if self.source.growing or sum(map(len, made)) >= min(self.frames, Backend.block_frames):
+                self._append(np.concatenate(made))
+                self.duration, self.share_above, made = samples / rate, stream.share_above, []
+                yield
+        self._append(np.concatenate((*made, stream.push(np.empty(0, np.float32), last=True))))
+        self.duration = samples / rate
         self.share_above, self.finished = stream.share_above, True
         yield
 

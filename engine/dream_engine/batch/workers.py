@@ -11,13 +11,11 @@ from contextlib import suppress
 from multiprocessing.connection import wait
 from typing import Any
 
-import numpy as np
-
+from dream_engine.arrays import reuse_freed_arrays
 from dream_engine.batch.job import Job, Outcome, run_job
 from dream_engine.dream.model import Model
 
 TICK_S = 0.2
-_REUSED_BYTES = 2**24
 _MOST_ON_WINDOWS = 61  # it waits on up to 63 pipes
 
 Watch = Callable[[float], object]  # hears how many recordings' worth of the running jobs is done
@@ -106,8 +104,7 @@ def _serve(pipe: Any) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     os.environ["OMP_NUM_THREADS"] = "1"  # for torch, if a back end comes to load it
     threadpool_limits(1)
-    # Once it has freed a block this large, glibc stops handing back the memory that the next file will need.
-    np.empty(_REUSED_BYTES, np.uint8)
+    reuse_freed_arrays()
     told = time.monotonic()
 
     def tick(share: float) -> None:
