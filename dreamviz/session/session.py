@@ -224,7 +224,7 @@ class Session:
         """Make this the open document."""
         self.close_document(keep_listening=plan.source.growing)
         document = Document(
-            plan, self.options.backend, lambda e: self.jobs.post(lambda: self._broke(document, e)), path
+            plan, self.options.backend, lambda e: self.jobs.post(lambda: self._broke(e)), path
         )
         self.transport = Transport(document, self.player)
         if self.first_playhead is not None and self.first_playhead >= 0:
@@ -280,9 +280,9 @@ class Session:
             failed,
         )
 
-    def _broke(self, document: Document, error: Exception) -> None:
-        """The engine has stopped. Recording on would fill a disk, or record with nothing to show."""
-        if document is not self.document:
+    def _broke(self, error: Exception) -> None:
+        """An engine has stopped. Recording on would fill a disk, or record with nothing to show."""
+        if not (document := self.document) or document.engine.error is not error:
             return
         self.listening.stop()
 

@@ -1,5 +1,9 @@
+import gc
 import subprocess
 import sys
+import weakref
+
+import pytest
 
 _ANALYSE = """
 import sys, numpy, dreamviz
@@ -36,3 +40,24 @@ def test_the_window_is_built_before_anything_heavy_is_imported():
         "print(*{'numba', 'torch', 'scipy', 'librosa', 'matplotlib', 'av', 'sounddevice'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+@pytest.mark.parametrize("next_sound", ["a file", "none"])
+def test_a_closed_sound_is_freed_at_once_whatever_showed_it(user, voice_file, next_sound):
+    user.open()
+    user.command("pin")
+    user.document.set_parameters({"plasticity": 0.0}, 5)
+    for workspace in ("Review", "Listen"):
+        user.window.open_workspace(workspace)
+        user.settle()
+    for _ in range(2):
+        user.window.toggle_projector()
+        user.settle()
+    user.window.listen.panels["tau"].close()
+    scratch = weakref.ref(user.document.analysis.features.scratch)
+    gc.disable()  # the app freezes what it holds after its start, so no cycle would ever be collected
+    try:
+        user.open(voice_file) if next_sound == "a file" else user.session.close_document()
+        user.settle().wait(lambda: scratch() is None, 5)
+    finally:
+        gc.enable()

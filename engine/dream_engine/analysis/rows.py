@@ -1,5 +1,6 @@
 """Append-only tables of floats. Full pages go to disk, so memory does not grow with a recording."""
 
+import _thread
 import tempfile
 import threading
 import weakref
@@ -33,7 +34,8 @@ class Scratch:
             try:
                 if not self._file:
                     self._file = tempfile.TemporaryFile(dir=cache_folder("scratch"), buffering=0)  # noqa: SIM115
-                    weakref.finalize(self, self._file.close)
+                    # Freeing hours of pages takes a while, and the last to let go may be a window.
+                    weakref.finalize(self, _thread.start_new_thread, self._file.close, ()).atexit = False
                 self._file.seek(offset)
                 rest = rows.data.cast("B")
                 while rest:
