@@ -1,6 +1,7 @@
 """A plot on screen, which repaints only what changed since the last scene."""
 
 import math
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QPoint, QPointF, QRect, QRectF
@@ -86,7 +87,7 @@ class PlotItem(Item[Plot]):
             ticks = self.y.ticks(self.look, upright=True) if plot.show_y else []
             self._grid_rows = np.array([row - area.y() for row, _ in ticks], np.int64)
         if exposed != self._exposed:
-            sides = QRegion(exposed) - QRegion(area) - QRegion(self._strip)
+            sides: Any = QRegion(exposed) - QRegion(area) - QRegion(self._strip)
             self._around = [(side.topLeft(), side.translated(-self.rect.topLeft())) for side in sides]
             self._exposed = exposed
         for corner, side in self._around:

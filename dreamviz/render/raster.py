@@ -5,6 +5,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numba
 import numpy as np
@@ -17,6 +18,7 @@ from dream_engine.kernels import F, compiled
 
 Pixels = NDArray[np.uint32]
 Places = NDArray[np.float64]
+Real = Any  # of 32 or 64 bits, whichever numba is given
 
 _SLICES = 3  # of a pixel's width, in each of which a trace's reach is found
 _BLOCK = 64  # columns whose rows are gone through together, in vectors
@@ -52,13 +54,13 @@ def _scaled(colour: np.uint32, share: np.uint32) -> np.uint32:
 
 
 @_part
-def _lesser(a: float, b: float) -> float:
+def _lesser(a: Real, b: Real) -> Real:
     """Unlike `min`, this and the next are one instruction."""
     return a if a < b else b
 
 
 @_part
-def _greater(a: float, b: float) -> float:
+def _greater(a: Real, b: Real) -> Real:
     return a if a > b else b
 
 
@@ -191,8 +193,8 @@ def band(
         count, first, last = min(_BLOCK, width - left), np.float32(height), _ZERO
         for column in range(count):
             for own in range(_SLICES):
-                index = np.uintp((left + column) * _SLICES + own)
-                start, end = tops[index] - half, bottoms[index] + half
+                at = np.uintp((left + column) * _SLICES + own)
+                start, end = tops[at] - half, bottoms[at] + half
                 starts[own, column], ends[own, column] = start, end
                 first, last = _lesser(first, start), _greater(last, end)
         for row in range(int(_greater(first, _ZERO)), math.ceil(_lesser(last, np.float32(height)))):
