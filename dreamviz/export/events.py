@@ -8,28 +8,20 @@ from typing import Any
 
 from dream_engine.analysis.plan import RunPlan
 from dream_engine.errors import DreamvizWarning, StorageError
-from dream_engine.events.detection import DEFAULT_SENSITIVITY, least_score
-from dreamviz.panels.events_shown import KINDS, Shown
+from dreamviz.panels.events_shown import KINDS
 from dreamviz.panels.sight import Sight
 from dreamviz.review import store
 from dreamviz.review.notes import Review
-from dreamviz.review.sheet import REJECTED_ENTRY, Sheet, listed
+from dreamviz.review.sheet import Sheet, stored_sensitivity
 from dreamviz.scene import Layer, Marks
 
 
 def with_events(sight: Sight, extras: Mapping[str, Any]) -> Sight:
     """As reviewed, and at the sensitivity that was chosen. `extras` are those of a `.dreamviz` file."""
-    analysis, sensitivity = sight.analysis, extras.get("sensitivity")
-    if not (isinstance(sensitivity, float) and 0 <= sensitivity <= 1):
-        sensitivity = DEFAULT_SENSITIVITY
-    sound = analysis.features.source.sound
+    analysis, sound = sight.analysis, sight.analysis.features.source.sound
     review = _review(sound.name, sound.path, extras.get(store.EXTRA))
-    entries = Sheet(sound.name, RunPlan(analysis.model), review=review, findings=analysis.findings()).entries
-    entries = entries[listed(entries, sensitivity)]
-    entries = entries[entries["time"].argsort()]
-    rejected = entries["verdict"] == REJECTED_ENTRY
-    shown = Shown(entries["time"], entries["score"], entries["kind"], rejected, least_score(sensitivity))
-    return replace(sight, events=shown)
+    sheet = Sheet(sound.name, RunPlan(analysis.model), review=review, findings=analysis.findings())
+    return replace(sight, events=sheet.shown(stored_sensitivity(extras.get("sensitivity"))))
 
 
 def in_legend(layer: Layer) -> Layer:

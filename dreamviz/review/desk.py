@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from dream_engine.errors import DreamvizError
-from dream_engine.events.detection import ALIKE, CHANGE, DEFAULT_SENSITIVITY, least_score
+from dream_engine.events.detection import ALIKE, CHANGE, DEFAULT_SENSITIVITY
 from dream_engine.exchange.label import SPEAKER
 from dream_engine.exchange.scoring import Comparison, compare
-from dreamviz.panels.events_shown import Shown
 from dreamviz.review.listing import Choice, Example, Listing, Spot, likeness_to
 from dreamviz.review.notes import ACCEPTED, ADDED, ALL_KINDS, REJECTED, Note, Review
-from dreamviz.review.sheet import REJECTED_ENTRY, Sheet, listed
+from dreamviz.review.sheet import Sheet, stored_sensitivity
 from dreamviz.review.shelf import Input, Shelf
 
 if TYPE_CHECKING:
@@ -67,7 +66,8 @@ class Desk:
         if document and sheet:
             review, sensitivity = sheet.review, self.choice.sensitivity
             if (state := (document, sheet.findings, review, sensitivity, self.current)) != self._shown_for:
-                self._shown_for, document.events = state, self._shown(sheet)
+                note = self.note if self.current and self.current.sheet is sheet else None
+                self._shown_for, document.events = state, sheet.shown(sensitivity, note)
                 if sensitivity != document.extras.get(_SENSITIVITY, DEFAULT_SENSITIVITY):
                     document.extras[_SENSITIVITY] = sensitivity
 
@@ -266,21 +266,4 @@ class Desk:
         folder, document = self.shelf.folder, self.session.document
         self.past, self.future, self.current, self._last_row, self._shown_for = [], [], None, 0, None
         wanted = document.extras.get(_SENSITIVITY) if document else folder and folder.settings.sensitivity
-        sensitivity = wanted if isinstance(wanted, float) and 0 <= wanted <= 1 else DEFAULT_SENSITIVITY
-        self.choose(sensitivity=sensitivity, kind=None, verdict=None, **self._unlike())
-
-    def _shown(self, sheet: Sheet) -> Shown:
-        entries, review = sheet.entries, sheet.review
-        entries = entries.compress(listed(entries, self.choice.sensitivity))
-        entries = entries.take(entries["time"].argsort())
-        here = self.current and self.current.sheet is sheet
-        return Shown(
-            time=entries["time"].copy(),
-            score=entries["score"],
-            kind=entries["kind"],
-            rejected=entries["verdict"] == REJECTED_ENTRY,
-            least_score=least_score(self.choice.sensitivity),
-            current=note.as_label() if here and (note := self.note) else None,
-            normal=review.normal,
-            reference=review.reference,
-        )
+        self.choose(sensitivity=stored_sensitivity(wanted), kind=None, verdict=None, **self._unlike())

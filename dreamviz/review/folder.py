@@ -10,11 +10,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from dream_engine.audio.discover import find_audio
 from dream_engine.batch.ledger import Ledger
-from dream_engine.batch.results import Result, Stamp, is_batch, read_results, stamp_of
+from dream_engine.batch.results import Result, is_batch, read_results
 from dream_engine.batch.run import Report, run_batch
 from dream_engine.batch.settings import Settings
 from dream_engine.dream.model import Model, load_model
 from dream_engine.errors import AudioError, DreamvizError
+from dream_engine.files import Stamp, stamp_of
 from dreamviz.review import cache
 from dreamviz.review.sheet import Sheet
 from dreamviz.review.store import Keeper, fingerprint, glance, glances

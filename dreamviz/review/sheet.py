@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from dream_engine.analysis.plan import RunPlan
 from dream_engine.analysis.signal import Signal
 from dream_engine.audio.sound import Sound
-from dream_engine.events.detection import NOTHING, Findings, least_score
+from dream_engine.events.detection import DEFAULT_SENSITIVITY, NOTHING, Findings, least_score
+from dreamviz.panels.events_shown import Shown
 from dreamviz.review.notes import ADDED, ALL_KINDS, REJECTED, VERDICTS, Note, Review
 
 if TYPE_CHECKING:
@@ -85,6 +86,25 @@ class Sheet:
         time, index = float(entry["time"]), entry["candidate"]
         band = float(self.findings.low[index]), float(self.findings.high[index])
         return Note(ALL_KINDS[entry["kind"]], time, time, float(entry["end"]), "", "", score, *band)
+
+    def shown(self, sensitivity: float, current: Note | None = None) -> Shown:
+        """For the panels to mark."""
+        entries = self.entries.compress(listed(self.entries, sensitivity))
+        entries = entries.take(entries["time"].argsort())
+        return Shown(
+            time=entries["time"].copy(),
+            score=entries["score"],
+            kind=entries["kind"],
+            rejected=entries["verdict"] == REJECTED_ENTRY,
+            least_score=least_score(sensitivity),
+            current=current.as_label() if current else None,
+            normal=self.review.normal,
+            reference=self.review.reference,
+        )
+
+
+def stored_sensitivity(value: object) -> float:
+    return value if isinstance(value, float) and 0 <= value <= 1 else DEFAULT_SENSITIVITY
 
 
 def listed(entries: Entries, sensitivity: float) -> NDArray[np.bool_]:

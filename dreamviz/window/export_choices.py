@@ -1,7 +1,6 @@
 """What both export dialogs share: which panels, over what range, and the news of a saved file."""
 
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -19,7 +18,7 @@ from dreamviz.session.document import Document
 from dreamviz.session.jobs import Job
 from dreamviz.session.session import Session
 from dreamviz.ticks import clock
-from dreamviz.window.widgets import Caption, Segments
+from dreamviz.window.widgets import Caption, Segments, combo
 
 if TYPE_CHECKING:
     from dreamviz.window.main_window import MainWindow
@@ -157,17 +156,6 @@ def announce(session: Session, path: Path, note: str) -> str:
     if note:
         session.notices.tell(f"{news} {note}", topic="export")
     return news
-
-
-def combo(
-    name: str, items: list[str], current: str, changed: Callable[[], object] = lambda: None
-) -> QComboBox:
-    box = QComboBox()
-    box.setAccessibleName(name)
-    box.addItems(items)
-    box.setCurrentText(current)
-    box.currentIndexChanged.connect(lambda _: changed())
-    return box
 
 
 def theme_choice(first: str) -> Segments:

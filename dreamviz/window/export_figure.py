@@ -16,9 +16,9 @@ from dreamviz.session.jobs import Job
 from dreamviz.session.session import Session
 from dreamviz.session.worker import Worker
 from dreamviz.window.dialogs import ask_save
-from dreamviz.window.export_choices import ExportDialog, Order, announce, combo, theme_choice
+from dreamviz.window.export_choices import ExportDialog, Order, announce, theme_choice
 from dreamviz.window.filing import stem
-from dreamviz.window.widgets import Caption, Segments, button, column, label, plain_menu_text, row
+from dreamviz.window.widgets import Caption, Segments, button, column, combo, label, plain_menu_text, row
 
 if TYPE_CHECKING:
     from dreamviz.window.main_window import MainWindow

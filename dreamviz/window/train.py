@@ -20,8 +20,7 @@ from dream_engine.training.recipe import SUFFIX, Recipe, Status, free_name
 from dreamviz.panels.loss import loss_scene
 from dreamviz.render.canvas import Canvas
 from dreamviz.window.dialogs import ask_choice, ask_folder, ask_save
-from dreamviz.window.export_choices import combo
-from dreamviz.window.widgets import Caption, button, column, label, row
+from dreamviz.window.widgets import Caption, button, column, combo, label, row
 
 if TYPE_CHECKING:
     from dreamviz.window.main_window import MainWindow

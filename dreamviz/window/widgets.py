@@ -8,6 +8,7 @@ from PySide6.QtGui import QAction, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
+    QComboBox,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -35,6 +36,17 @@ def plain_tip(text: str) -> str:
 
 def plain_menu_text(text: str) -> str:
     return text.replace("&", "&&").replace("\t", " ")
+
+
+def combo(
+    name: str, items: list[str], current: str, changed: Callable[[], object] = lambda: None
+) -> QComboBox:
+    box = QComboBox()
+    box.setAccessibleName(name)
+    box.addItems(items)
+    box.setCurrentText(current)
+    box.currentIndexChanged.connect(lambda _: changed())
+    return box
 
 
 def button(text: str, clicked: Callable[[], object], tip: str = "") -> QPushButton:

@@ -11,6 +11,7 @@ from pathlib import Path
 from dream_engine.errors import StorageError
 
 PathLike = str | os.PathLike[str]
+Stamp = tuple[int, int]  # a file's size, and its time of last change in nanoseconds
 
 
 def bundled(name: str) -> Path:
@@ -44,6 +45,15 @@ def make_folder(path: PathLike, mode: int = 0o777) -> Path:
     except OSError as error:
         raise StorageError(f"Cannot create {folder}: {error.strerror}. Make it writable.") from error
     return folder
+
+
+def stamp_of(path: Path | None) -> Stamp | None:
+    """None if there is no such file."""
+    try:
+        status = path.stat() if path else None
+    except OSError:
+        return None
+    return status and (status.st_size, status.st_mtime_ns)
 
 
 @contextmanager

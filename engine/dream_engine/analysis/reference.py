@@ -11,7 +11,7 @@ from typing import Any
 
 from dream_engine.analysis.source import Source
 from dream_engine.errors import SourceChangedError, SourceMissingError
-from dream_engine.files import PathLike
+from dream_engine.files import PathLike, stamp_of
 
 _MOST_SEARCHED = 20_000  # entries below the saved file's folder
 
@@ -22,7 +22,7 @@ def describe(source: Source, saved: Path) -> dict[str, Any]:
     size, changed = source.stamp or (0, 0)
     # A file that has changed or moved since it was opened is no reason to lose the user's work.
     # It is then known by its size and time alone.
-    digest = _digest(file, size, changed) if source.current_stamp() == (size, changed) else None
+    digest = _digest(file, size, changed) if stamp_of(file) == (size, changed) else None
     about = {"path": str(file), "size": size, "changed_ns": changed, "sha256": digest}
     with suppress(ValueError):  # on Windows, another drive has no relative path
         about["relative"] = Path(os.path.relpath(file, saved.resolve().parent)).as_posix()

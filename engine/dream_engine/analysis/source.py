@@ -10,6 +10,7 @@ from dream_engine.analysis.signal import Signal
 from dream_engine.arrays import Floats
 from dream_engine.audio.sound import Sound, mono
 from dream_engine.errors import AudioError
+from dream_engine.files import stamp_of
 
 LONGEST_HOURS = 48
 _PATIENCE_S = 0.1  # how long a reader goes without a chance to stop
@@ -29,7 +30,7 @@ class Source:
         self.grown = threading.Condition()
         self.embedded = self.embedded or self.sound.path is None or not self.audible
         # A file is saved by reference, which is right only while it is the file that was analysed.
-        self.stamp = None if self.embedded else self.current_stamp()
+        self.stamp = None if self.embedded else stamp_of(self.sound.path)
         last = self.sound.channels - 1
         if self.channel is not None and self.channel not in range(last + 1):
             raise AudioError(
@@ -46,14 +47,6 @@ class Source:
     def duration(self) -> float:
         """In seconds; for a file that has not been read to its end, an estimate."""
         return self.sound.length / self.sound.sample_rate
-
-    def current_stamp(self) -> tuple[int, int] | None:
-        """The size and time of last change of the file, if it is still there."""
-        try:
-            status = self.sound.path.stat() if self.sound.path else None
-        except OSError:
-            return None
-        return status and (status.st_size, status.st_mtime_ns)
 
     def check_length(self, samples: int) -> None:
         if self.audible and samples > LONGEST_HOURS * 3600 * self.sound.sample_rate:

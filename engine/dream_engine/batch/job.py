@@ -13,14 +13,13 @@ from dream_engine.analysis.edits import with_settings
 from dream_engine.analysis.features import Features
 from dream_engine.analysis.source import Source
 from dream_engine.audio.decode import AudioFile
-from dream_engine.batch.results import Stamp
 from dream_engine.batch.settings import OUTPUTS
 from dream_engine.dream.model import Model
 from dream_engine.errors import AudioError, DreamvizError
 from dream_engine.events.detection import Findings
 from dream_engine.exchange.start_time import start_time
 from dream_engine.exchange.traces import write_traces
-from dream_engine.files import WorkFolder
+from dream_engine.files import Stamp, WorkFolder, stamp_of
 
 KEPT_FRAMES = 30_000  # of features, for the detectors to look back on
 
@@ -83,7 +82,7 @@ def _analyse(job: Job, model: Model, tick: Tick) -> Done:
     analysis = _Watched(Features(source, model), model, edits, job.backend, job.recipe["band"])
     analysis.tick = tick
     analysis.finish()
-    if not source.stamp or source.stamp != source.current_stamp():
+    if not source.stamp or source.stamp != stamp_of(job.source):
         raise AudioError(f"{job.source} changed while it was read. Run again once it is complete.")
     traces: dict[str, Path | bytes] = {}
     for format in job.traces:

@@ -12,9 +12,9 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from dream_engine.batch.results import STORE, stamp_of
+from dream_engine.batch.results import STORE
 from dream_engine.errors import StorageError
-from dream_engine.files import make_folder
+from dream_engine.files import make_folder, stamp_of
 
 STAGING = f"{STORE}/unfinished"  # emptied by each run, so a kill leaves no drafts among the outputs
 

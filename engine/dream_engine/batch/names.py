@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from dream_engine.audio.discover import find_audio
 from dream_engine.batch.ledger import Ledger
-from dream_engine.batch.results import STORE, Result, is_batch, stamp_of
+from dream_engine.batch.results import STORE, Result, is_batch
 from dream_engine.batch.settings import OUTPUTS
 from dream_engine.errors import AudioError
-from dream_engine.files import PathLike
+from dream_engine.files import PathLike, stamp_of
 
 _LONGEST = 220  # bytes of a name, which leaves room for a number and an output's suffix
 

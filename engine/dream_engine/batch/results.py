@@ -16,12 +16,10 @@ import numpy as np
 from dream_engine.batch.settings import Settings
 from dream_engine.errors import StorageError
 from dream_engine.events.detection import Findings
-from dream_engine.files import PathLike, atomic, make_folder
+from dream_engine.files import PathLike, Stamp, atomic, make_folder, stamp_of
 
 STORE = "dreamviz-batch"  # the subfolder for all that is not meant for people
 VERSION = 1
-
-Stamp = tuple[int, int]  # a file's size, and its time of last change in nanoseconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,14 +79,6 @@ class Result:
         stem = hashlib.sha256(os.fsencode(self.name)).hexdigest()[:20]
         with atomic(make_folder(self.folder / STORE) / f"{stem}.npz", durable=False) as draft:
             draft.write_bytes(packed.getbuffer())
-
-
-def stamp_of(path: Path) -> Stamp | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_size, status.st_mtime_ns
 
 
 def model_path(folder: Path, digest: str) -> Path:

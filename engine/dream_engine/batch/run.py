@@ -13,13 +13,13 @@ from dream_engine.batch.job import Done, Job, Outcome, run_job
 from dream_engine.batch.ledger import Ledger, claimed
 from dream_engine.batch.names import Group, find_sources, moved, name_sources
 from dream_engine.batch.outputs import SUMMARY, formats_for, is_written, write_outputs, write_summary
-from dream_engine.batch.results import Result, model_path, read_results, stamp_of
+from dream_engine.batch.results import Result, model_path, read_results
 from dream_engine.batch.settings import PER_FRAME, Settings
 from dream_engine.batch.workers import Outcomes, Watch, in_workers
 from dream_engine.dream.backends.choice import choose
 from dream_engine.dream.model import Model, load_model
 from dream_engine.errors import DreamvizError, ParameterError
-from dream_engine.files import PathLike
+from dream_engine.files import PathLike, stamp_of
 
 GPU_JOBS = 2  # each holds a CUDA context; two let one decode while the other runs
 _WORTH_WORKERS = 3000  # seconds of sound; less is analysed in about the time that workers take to start
