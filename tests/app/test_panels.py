@@ -1,11 +1,17 @@
 """What the panels show, against the engine's numbers."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from dream_engine.bdh.model import load_bdh
 from dream_engine.memory.live import LiveMemory
+from dreamviz.panels.sight import Sight
+from dreamviz.panels.table import PANELS
+from dreamviz.render.canvas import Canvas
 from dreamviz.scene import Bars, Gauge, Graph, Heatmap, Level, Line, Marks, Steps
+from dreamviz.theme import DARK
 from dreamviz.ticks import number
 
 
@@ -143,3 +149,18 @@ def test_the_ends_of_a_sound_have_a_state(user, demo, seconds):
     user.open().transport.seek(seconds)
     user.settle()
     np.testing.assert_array_equal(user.parts("fast", Heatmap)[0].values, demo.state_at(seconds).fast)
+
+
+@pytest.mark.parametrize("key", [key for key, panel in PANELS.items() if panel.move])
+@pytest.mark.parametrize("visible", [(5.0, 15.0), (0.0, 41.5)])
+def test_a_scene_moved_to_another_playhead_looks_like_a_fresh_one(qtbot, demo, key, visible):
+    before = Sight(demo.fork(at=6, plasticity=0), 7.0, visible, demo.duration, pinned=demo)
+    after, panel = replace(before, playhead=12.3), PANELS[key]
+    moved, fresh = Canvas(DARK), Canvas(DARK)
+    moved.set_scene(earlier := panel.scene(before))
+    for canvas, scene in ((moved, panel.scene(after, earlier=earlier)), (fresh, panel.scene(after))):
+        qtbot.addWidget(canvas)
+        canvas.resize(800, 300)
+        canvas.grab()
+        canvas.set_scene(scene)
+    assert moved.grab().toImage() == fresh.grab().toImage()
