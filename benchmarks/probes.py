@@ -165,7 +165,8 @@ def _open(watch: Watch, file: str, meanwhile=()):
     yield lambda: watch.sight.analysis.features.source is not demo.source and watch.sight.run
     pictured = now() - started
     yield from meanwhile
-    yield watch.settled
+    while not watch.settled():
+        yield 0.01  # asking more often would take a tenth of a core from the analysis
     return {"picture": pictured, "whole": now() - started}
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from dream_engine.analysis.analysis import Analysis
-from dream_engine.analysis.observers import BdhActivity
+from dream_engine.analysis.observers import BdhActivity, FirstBdhLayer
 from dream_engine.bdh.model import Bdh, load_bdh
 from dreamviz.evidence import Evidence
 from dreamviz.panels import state_plots
@@ -22,7 +22,7 @@ def view(sight: Sight, choices: Choices) -> Scene:
     if not bdh.fits(run.features.front_end):
         return Message("BDH was trained on other features than this model hears.")
     layer, (start, stop) = int(choices.mode[-1]) - 1, past(sight)
-    activity = run.features.attached(BdhActivity)
+    activity = _activity(run, layer)
     active = 100 * activity.read(run, "active", start, stop, layer)
     x, y = (activity.read(run, name, stop - 1, stop, layer)[0] for name in "xy")
     picked = choices.pick.x if choices.pick and 0 <= choices.pick.x < len(bdh.graph.neurons) else None
@@ -40,6 +40,10 @@ def view(sight: Sight, choices: Choices) -> Scene:
     )
     graph = replace(lit_graph(bdh, x, y), picked=picked)
     return down(numbers, across(graph, down(trace, _degrees(bdh))))
+
+
+def _activity(run: Analysis, layer: int) -> BdhActivity:
+    return run.features.attached(BdhActivity if layer else FirstBdhLayer)
 
 
 def lit_graph(bdh: Bdh, x: Values, y: Values) -> Graph:
@@ -72,7 +76,7 @@ def _degrees(bdh: Bdh) -> Plot:
 
 def _history(sight: Sight, run: Analysis, layer: int, neuron: int) -> Plot:
     start, stop = around(sight)
-    activity, times = run.features.attached(BdhActivity), seconds(sight, start, stop)
+    activity, times = _activity(run, layer), seconds(sight, start, stop)
     x, y = (activity.read(run, name, start, stop, layer, neuron) for name in "xy")
     lines = Line("", times, x, "neuron"), Line("", times, y, "synapse")
     top = round_up(max(x.max(), y.max()), 0.1)

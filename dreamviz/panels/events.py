@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from dream_engine.analysis.pyramid import pooled
+from dream_engine.analysis.pooling import Pool, pooled
 from dream_engine.arrays import Floats
 from dream_engine.audio.frontend import FLOOR_DB
 from dream_engine.errors import AudioError
@@ -48,7 +48,7 @@ def _sound(sight: Sight, columns: Columns) -> Plot:
                 frames = values[:0]
             last = ahead.last = (start, stop), frames
         if len(last[1]):
-            values = pooled(last[1], columns.stride, np.maximum)
+            values = pooled(last[1], columns.stride, Pool.HIGH)
             top = max(scale.high, 10 * float(np.ceil(values.max() / 10)))
             scale = replace(scale, low=max(FLOOR_DB, scale.low + top - scale.high), high=top)
     bands = input_axis(features)

@@ -43,8 +43,9 @@ def view(sight: Sight, choices: Choices) -> Scene:
     run = sight.run
     assert run
     memory, (start, stop) = run.attached(Remembered), past(sight)
-    recall = memory.read(run, "recall", start, stop)
-    write = Write(*memory.around(run, sight.frame))
+    recalls = None if choices.mode == "Write" else memory.read(run, "recall", start, stop)
+    before, after, recall = memory.around(run, sight.frame)
+    write = Write(before, after)
     # Writes are as strong as the surprise, so the last seconds of it give scales that hold still.
     surprise = run.traces(start, stop)[:, TRACES.index("surprise")]
     size = len(write.before)
@@ -53,12 +54,12 @@ def view(sight: Sight, choices: Choices) -> Scene:
         round_up(24 * surprise.mean() / size),
         round_up(np.sqrt(surprise.mean() * surprise.max()) / size),
     )
-    score = Reading("Recall", f"{recall[-1]:.2f}".replace("-", "−"), "memory")
+    score = Reading("Recall", f"{recall:.2f}".replace("-", "−"), "memory")
     numbers = state_plots.readings(*write_readings(write), score)
-    if choices.mode == "Write":
+    if recalls is None:
         return down(numbers, matrices)
     trace = recent_plot(
-        sight, Axis("Recall score", "", -1, 1), Line("", seconds(sight, start, stop), recall, "memory")
+        sight, Axis("Recall score", "", -1, 1), Line("", seconds(sight, start, stop), recalls, "memory")
     )
     return down(numbers, trace)
 

@@ -6,7 +6,8 @@ import numpy as np
 
 from dream_engine.analysis.analysis import Analysis
 from dream_engine.analysis.observers import Replayed
-from dream_engine.analysis.pyramid import FACTOR, extreme, pooled
+from dream_engine.analysis.pooling import Pool, pooled
+from dream_engine.analysis.pyramid import FACTOR
 from dream_engine.arrays import Floats
 from dreamviz.panels.bands import input_axis, level_picture
 from dreamviz.panels.sight import COMPUTED, Choices, Panel, Sight
@@ -37,7 +38,7 @@ def view(sight: Sight, choices: Choices) -> Scene:
         comparable = run.features.scaling.comparable
         if signed:
             missed = comparable(run.features.values.read(start, stop)) - comparable(predicted)
-            return pooled(missed, columns.stride, extreme)
+            return pooled(missed, columns.stride, Pool.EXTREME)
         return pooled(comparable(predicted), columns.stride, features.pool)
 
     if not heard:

@@ -4,7 +4,6 @@
 """
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numba
@@ -14,7 +13,7 @@ from numba.types import Array
 from numpy.typing import NDArray
 
 from dream_engine.arrays import Floats
-from dream_engine.kernels import F, compiled
+from dream_engine.kernels import F, loaded
 
 Pixels = NDArray[np.uint32]
 Places = NDArray[np.float64]
@@ -26,18 +25,6 @@ _ZERO, _NUDGE = np.float32(0), np.float32(1e-3)  # the nudge keeps what sums to 
 _PIXELS, _PLACES = uint32[:, ::1], float64[::1]
 _EVEN, _ODD = np.uint32(0x00FF00FF), np.uint32(0xFF00FF00)
 _OPAQUE, _WHOLE, _BYTE = np.uint32(0xFF000000), np.uint32(256), np.uint32(8)
-
-
-def _kernel(*arguments: object) -> Callable[[F], F]:
-    """Loaded on import and for these types only, so that painting never compiles."""
-
-    def load(function: F) -> F:
-        kernel = compiled(function, no_cfunc_wrapper=True)
-        kernel.compile(arguments)  # type: ignore[attr-defined]
-        kernel.disable_compile()  # type: ignore[attr-defined]
-        return kernel
-
-    return load
 
 
 def _part(function: F) -> F:
@@ -64,7 +51,7 @@ def _greater(a: Real, b: Real) -> Real:
     return a if a > b else b
 
 
-@_kernel(_PIXELS, uint32, uint32, int64[::1], int64[::1], int64)
+@loaded(_PIXELS, uint32, uint32, int64[::1], int64[::1], int64)
 def clear(
     pixels: Pixels, colour: int, grid: int, rows: NDArray[np.int64], columns: NDArray[np.int64], hair: int
 ) -> None:
@@ -99,7 +86,7 @@ def _weight(cell: int, near: float, far: float) -> np.float32:
     return np.float32((min(cell + 1.0, far) - max(float(cell), near)) / (far - near))
 
 
-@_kernel(_PIXELS, Array(float32, 2, "C", readonly=True), *[float64] * 4, float32, float32, uint32[::1])
+@loaded(_PIXELS, Array(float32, 2, "C", readonly=True), *[float64] * 4, float32, float32, uint32[::1])
 def heatmap(
     pixels: Pixels, values: Floats, left: float, right: float, bottom: float, top: float,
     low: float, high: float, colours: NDArray[np.uint32],
@@ -171,7 +158,7 @@ def _reach(xs: Places, ys: Places, others: Places, tops: Floats, bottoms: Floats
                 bottoms[index] = _greater(_greater(row, other), bottoms[index])
 
 
-@_kernel(_PIXELS, _PLACES, _PLACES, _PLACES, int64, uint32, float64)
+@loaded(_PIXELS, _PLACES, _PLACES, _PLACES, int64, uint32, float64)
 def band(
     pixels: Pixels, xs: Places, ys: Places, others: Places, brush: int, colour: int, opacity: float
 ) -> None:
@@ -209,7 +196,7 @@ def band(
                 target[column] = rest + _scaled(ink, share) | _OPAQUE
 
 
-@_kernel(_PIXELS, _PIXELS, _PLACES)
+@loaded(_PIXELS, _PIXELS, _PLACES)
 def hang(pixels: Pixels, picture: Pixels, xs: Places) -> None:
     """Draw a premultiplied `picture` from the top edge down, centred on each of `xs` that is in sight."""
     (height, width), done = pixels.shape, -1

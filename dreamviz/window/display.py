@@ -27,7 +27,7 @@ class Display(QObject):
     drawn = Signal(object)  # the Sight whose scenes have just been handed to the canvases
     _woken = Signal()
     _progressed = Signal()
-    _computed = Signal(object, object, bool)
+    _computed = Signal(object, object)
 
     def __init__(self, session: Session, canvases: Callable[[], list[PanelCanvas]], parent: QObject) -> None:
         """`canvases` gives those that are on screen."""
@@ -42,7 +42,8 @@ class Display(QObject):
         self._orders: queue.SimpleQueue[tuple[Sight, list[_Order]] | None] = queue.SimpleQueue()
         self._thread = threading.Thread(target=self._compute, name="dreamviz-views", daemon=True)
         self._thread.start()
-        self._busy = self._overdue = self._closed = False
+        self._busy = 0  # lots of orders that have yet to come back
+        self._overdue = self._closed = False
         self._due = self._lively_until = self._controls_at = self._playhead = 0.0
         self._turn = 0
         self._waiting_since = 0.0  # for a fork, if not 0
@@ -108,7 +109,7 @@ class Display(QObject):
         self._timer.start(round(1000 * (2.5 * _PERIOD_S if self._following else self._due - now)))
 
         session.update()
-        self._overdue = self._busy
+        self._overdue = bool(self._busy)
         if not self._busy:
             self._order(now)
         if document := session.document:
@@ -142,30 +143,32 @@ class Display(QObject):
                 orders.append(
                     (canvas, wanted.choices, canvas.scene if shown and shown[1:] == wanted[1:] else None)
                 )
-        if orders:
-            self._busy = True
-            self._orders.put((sight, orders))
+        # After a jump or a change the state takes longest, so the rest is painted meanwhile.
+        later = [] if hurried else [order for order in orders if order[0].panel.place == "state"]
+        for lot in filter(None, ([order for order in orders if order not in later], later)):
+            self._busy += 1
+            self._orders.put((sight, lot))
 
     def _awaiting_fork(self, sight: Sight, canvases: list[PanelCanvas], now: float) -> list[PanelCanvas]:
         """A fork that will cover a panel in a moment is worth the wait: it spares a flash of dimming."""
-        since, awaiting = self._waiting_since or now, []
-        if sight.outdated and now - since < _CATCH_UP_S:
-            done, most = sight.analysis.frames, sight.outdated.frames
-            awaiting = [c for c in canvases if 0 < min(c.reach(sight), most) - done < _CATCH_UP_FRAMES]
+        since, document = self._waiting_since or now, self._session.document
+        awaiting: list[PanelCanvas] = []
+        if document and now - since < _CATCH_UP_S:
+            if not (document.engine.current or self._running):
+                awaiting = canvases
+            elif sight.outdated:
+                done, most = sight.analysis.frames, sight.outdated.frames
+                awaiting = [c for c in canvases if 0 < min(c.reach(sight), most) - done < _CATCH_UP_FRAMES]
+                document.engine.awaited = max((canvas.reach(sight) for canvas in awaiting), default=0)
         self._waiting_since = since if awaiting else 0.0
-        return canvases if awaiting else []  # a picture begun now would delay the fork, and so the rest
+        return awaiting
 
     def _compute(self) -> None:
         while work := self._orders.get():
-            sight, orders = work
-            on_clock = [order for order in orders if order[0].panel.place == "time"]
-            if sight.outdated and 0 < len(on_clock) < len(orders):  # painted while the others are computed
-                self._send(sight, on_clock, last=False)
-                orders = [order for order in orders if order not in on_clock]
-            self._send(sight, orders, last=True)
-            del work, sight  # or a closed recording's scratch file would stay until the next picture
+            self._send(*work)
+            del work  # or a closed recording's scratch file would stay until the next picture
 
-    def _send(self, sight: Sight, orders: list[_Order], *, last: bool) -> None:
+    def _send(self, sight: Sight, orders: list[_Order]) -> None:
         scenes: list[tuple[PanelCanvas, Scene | Exception]] = []
         for canvas, choices, earlier in orders:
             try:
@@ -173,10 +176,10 @@ class Display(QObject):
             except Exception as error:
                 scenes.append((canvas, error))
         if not self._closed:
-            self._computed.emit(sight, scenes, last)
+            self._computed.emit(sight, scenes)
 
-    def _show(self, sight: Sight, scenes: list[tuple[PanelCanvas, Scene | Exception]], last: bool) -> None:
-        self._busy = not last
+    def _show(self, sight: Sight, scenes: list[tuple[PanelCanvas, Scene | Exception]]) -> None:
+        self._busy -= 1
         if self._closed:
             return
         for canvas, scene in scenes:
@@ -186,7 +189,7 @@ class Display(QObject):
                     self._session.notices.trouble(scene, topic="panel")
                 scene = failed
             canvas.set_scene(scene)
-        if not last:
+        if self._busy:
             return
         self._pictures.append(time.perf_counter())
         self.drawn.emit(sight)

@@ -22,6 +22,18 @@ def compiled(function: F, sources: Iterable[str | Path] = (), **options: object)
     return cast(F, kernel)
 
 
+def loaded(*arguments: object) -> Callable[[F], F]:
+    """A kernel that is loaded on import and for these types only, so that no call ever compiles."""
+
+    def load(function: F) -> F:
+        kernel: Any = compiled(function, no_cfunc_wrapper=True)
+        kernel.compile(arguments)
+        kernel.disable_compile()
+        return cast(F, kernel)
+
+    return load
+
+
 @functools.cache
 def _digest(source: str | Path) -> str:
     return hashlib.sha256(Path(source).read_bytes()).hexdigest()

@@ -39,6 +39,7 @@ class Engine:
         self.busy_seconds = 0.0  # processor time of all its threads
         self.error: Exception | None = None
         self.progressed: Callable[[], object] = lambda: None  # called on its thread when `tracks` have moved
+        self.awaited = 0  # a frame that a reader waits for, at which a block therefore ends
         self._backend, self._failed = backend, failed
         self._plans = tuple(plans)
         self._made: tuple[RunPlan, ...] = ()
@@ -142,7 +143,7 @@ class Engine:
         )
 
     def _advance(self) -> bool:
-        advanced = [run.advance() for run, _ in self.tracks if self._behind(run)]
+        advanced = [run.advance(self.awaited) for run, _ in self.tracks if self._behind(run)]
         self.tracks = tuple(
             Track(run, old if old and old.frames > run.frames else None) for run, old in self.tracks
         )

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from dream_engine.analysis.ahead import ahead
 from dream_engine.analysis.attachments import Attachments
-from dream_engine.analysis.pyramid import FACTOR, Pool, Pyramid, extreme, pooled
+from dream_engine.analysis.pooling import Pool, pooled
+from dream_engine.analysis.pyramid import FACTOR, Pyramid
 from dream_engine.analysis.rows import Rows, Scratch
 from dream_engine.analysis.source import Source
 from dream_engine.arrays import Floats, reuse_freed_arrays
@@ -72,7 +73,7 @@ class Features(Attachments):
         self.frames = 0  # whole in every table
         self.loudest = -math.inf
         # What stands for many frames: of levels the highest, of deviations the furthest from the mean.
-        self.pool: Pool = np.maximum if self.scaling.unit == "dB" else extreme
+        self.pool = Pool.HIGH if self.scaling.unit == "dB" else Pool.EXTREME
         self._peaks = Pyramid(model.sizes.inputs, self.pool, self.scratch)
         self._recent_entropy: NDArray[np.float64] | None = None
 

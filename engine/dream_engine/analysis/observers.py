@@ -4,12 +4,15 @@ The memory and BDH only observe, and they forget geometrically. So after a jump 
 earlier from nothing, and reach the state that they would have had from the start of the recording.
 """
 
+from dataclasses import replace
+from functools import cached_property
+
 import numpy as np
 
 from dream_engine.analysis.recent import Recent
 from dream_engine.analysis.run import Run
 from dream_engine.arrays import Floats
-from dream_engine.bdh.model import load_bdh
+from dream_engine.bdh.model import Bdh, load_bdh
 from dream_engine.dream.backends.scan import TRACES, Keep
 from dream_engine.dream.layout import CellState
 from dream_engine.memory import live
@@ -71,11 +74,12 @@ class Remembered(Recent[Doubles]):
         recall = memory.hear(hidden, x, run.traces(start, stop)[:, TRACES.index("surprise")])
         return {"recall": recall.astype(np.float32)}, memory.memory.matrix
 
-    def around(self, run: Run, frame: int) -> tuple[Doubles, Doubles]:
-        """The matrix before and after a frame."""
+    def around(self, run: Run, frame: int) -> tuple[Doubles, Doubles, float]:
+        """The matrix before and after a frame, and the frame's recall."""
         with self._lock:
             before = self.state_before(run, frame)
-            return before, self.compute(run, frame, frame + 1, before)[1]
+            fields, after = self.compute(run, frame, frame + 1, before)
+            return before, after, float(fields["recall"][0])
 
     def _memory(self, run: Run) -> live.LiveMemory:
         self._live = self._live or live.LiveMemory.for_model(run.model)
@@ -88,12 +92,24 @@ class BdhActivity(Recent[Floats]):
     It hears the features alone, so attach it to them: edits then cost it nothing.
     """
 
+    @cached_property
+    def _bdh(self) -> Bdh:
+        return load_bdh()
+
     def enter(self, run: Run, frame: int) -> Floats:
-        bdh = load_bdh()
+        bdh = self._bdh
         return bdh.run(run.features.values.read(frame - bdh.warm_up, frame), bdh.first_state())[1]
 
     def compute(self, run: Run, start: int, stop: int, state: Floats) -> tuple[dict[str, Floats], Floats]:
-        activity, state = load_bdh().run(run.features.values.read(start, stop), state)
+        activity, state = self._bdh.run(run.features.values.read(start, stop), state)
         counts = [(values > 0).sum(-1, np.uint16) for values in (activity.x, activity.y)]
         active = np.stack(counts, -1) / np.float32(activity.x.shape[-1])
         return {"x": activity.x, "y": activity.y, "active": active}, state
+
+
+class FirstBdhLayer(BdhActivity):
+    """The same for one layer, which needs none of those after it."""
+
+    @cached_property
+    def _bdh(self) -> Bdh:
+        return replace(load_bdh(), layers=1)

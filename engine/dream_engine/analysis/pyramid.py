@@ -1,32 +1,15 @@
 """Summaries that keep peaks, so that a picture of hours costs as little as one of seconds."""
 
 import threading
-from collections.abc import Callable
 
 import numpy as np
 
+from dream_engine.analysis.pooling import Pool, pooled
 from dream_engine.analysis.rows import Rows, Scratch
 from dream_engine.arrays import Floats
 
-Pool = Callable[[Floats, Floats], Floats]  # of two rows, the values to keep
 FACTOR = 8
 _LEVELS = 5
-
-
-def extreme(first: Floats, second: Floats) -> Floats:
-    """The value furthest from zero, with its sign."""
-    high, low = np.maximum(first, second), np.minimum(first, second)
-    kept: Floats = np.copysign(np.maximum(high, -low), high + low)
-    return kept
-
-
-def pooled(rows: Floats, stride: int, pool: Pool) -> Floats:
-    """One row for every `stride`, a power of two. The last may stand for fewer."""
-    for _ in range(stride.bit_length() - 1):
-        if len(rows) % 2:
-            rows = np.concatenate((rows, rows[-1:]))
-        rows = pool(rows[0::2], rows[1::2])
-    return rows
 
 
 class Pyramid:

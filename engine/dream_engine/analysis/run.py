@@ -14,7 +14,8 @@ from dream_engine.analysis.attachments import Attachments
 from dream_engine.analysis.edits import Edits, Timeline, first_difference
 from dream_engine.analysis.features import Features
 from dream_engine.analysis.hearing import Hearing
-from dream_engine.analysis.pyramid import FACTOR, Pyramid, extreme, pooled
+from dream_engine.analysis.pooling import Pool, pooled
+from dream_engine.analysis.pyramid import FACTOR, Pyramid
 from dream_engine.analysis.rows import Rows
 from dream_engine.arrays import Floats
 from dream_engine.dream.backends.choice import Choice, choose
@@ -72,11 +73,11 @@ class Run(Attachments):
         self._snapshots = Rows(model.sizes.state, scratch)
         self._snapshots.append(self._state)
         self._pyramids = {
-            "high": Pyramid(len(TRACES), np.maximum, scratch),
-            "low": Pyramid(len(TRACES), np.minimum, scratch),
-            "error": Pyramid(1, np.add, scratch),
+            "high": Pyramid(len(TRACES), Pool.HIGH, scratch),
+            "low": Pyramid(len(TRACES), Pool.LOW, scratch),
+            "error": Pyramid(1, Pool.SUM, scratch),
             "prediction": Pyramid(inputs, features.pool, scratch),
-            "residual": Pyramid(inputs, extreme, scratch),
+            "residual": Pyramid(inputs, Pool.EXTREME, scratch),
         }
         self.above: Run | None = None
         if model.above:
@@ -102,10 +103,11 @@ class Run(Attachments):
                 return
             layer = layer.above
 
-    def advance(self) -> bool:
-        """Hear one more block of the features. False when there is none."""
+    def advance(self, until: int = 0) -> bool:
+        """Hear one more block of the features, which ends early at frame `until`. False when there is none."""
         start = self.frames
         stop = min(self.features.frames, start + self.choice.backend.block_frames)
+        stop = until if start < until < stop else stop
         if stop == start:
             return False
         values, state = self.features.values.read(start, stop), self._state.copy()
@@ -172,7 +174,7 @@ class Run(Attachments):
         """The least and greatest traces of every `stride` frames, a power of two that divides `start`."""
         if stride < FACTOR:
             traces = self.traces(start, stop)
-            return pooled(traces, stride, np.minimum), pooled(traces, stride, np.maximum)
+            return pooled(traces, stride, Pool.LOW), pooled(traces, stride, Pool.HIGH)
         stop = min(stop, self.frames)
         return self.summary("low", start, stop, stride), self.summary("high", start, stop, stride)
 

@@ -87,7 +87,7 @@ class Traced(Analysis):
     def _choose(self, backend: str) -> Choice:
         return Choice(_StepFunction(self.model))
 
-    def advance(self) -> bool:
+    def advance(self, until: int = 0) -> bool:
         return False
 
     def record(self, values: Floats, readings: dict[str, Floats]) -> None:

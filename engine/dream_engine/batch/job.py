@@ -54,10 +54,10 @@ class _Watched(Analysis):
 
     tick: Tick
 
-    def advance(self) -> bool:
+    def advance(self, until: int = 0) -> bool:
         self.tick(min(1.0, self.frames / self.frame_rate / (self.features.source.duration or float("inf"))))
         self.forget(self.frames - KEPT_FRAMES)
-        return super().advance()
+        return super().advance(until)
 
 
 @lru_cache(maxsize=2)

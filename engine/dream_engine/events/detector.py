@@ -125,7 +125,8 @@ class Detector:
     def first(self, frames: int) -> "Detector":
         """The detector as it was after `frames` frames, a multiple of STEP."""
         with self._lock:
-            self._catch_up()
+            if frames > self._steps * STEP:
+                self._catch_up()
             fork = copy.copy(self)
             fork._frames, fork._steps, fork._finished = frames, frames // STEP, False
             fork._changes = self._changes.first(self._survey.position(fork._steps))

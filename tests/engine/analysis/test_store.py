@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from dream_engine.analysis.ahead import ahead
 from dream_engine.analysis.frames import Frames
-from dream_engine.analysis.pyramid import Pyramid, extreme
+from dream_engine.analysis.pooling import Pool, pooled
+from dream_engine.analysis.pyramid import Pyramid
 from dream_engine.analysis.rows import Rows, Scratch
 
 DATA = np.random.default_rng(0).normal(size=(70_000, 5)).astype(np.float32)
@@ -35,10 +36,19 @@ def test_dropped_forks_give_their_space_back():
     assert scratch.size <= DATA.nbytes
 
 
+@given(st.integers(0, 300), st.integers(1, 70))
+def test_pooling_matches_numpy_also_with_ties_and_nan(length, stride):
+    rows = np.random.default_rng(length).choice(np.float32([*range(-9, 10), np.inf, np.nan]), (length, 19))
+    starts = np.arange(0, length, stride)
+    high, low, total = (each.reduceat(rows, starts) for each in (np.maximum, np.minimum, np.add))
+    for pool, expected in zip(Pool, (high, low, total, np.where(high >= -low, high, low)), strict=True):
+        np.testing.assert_array_equal(pooled(rows, stride, pool), expected)
+
+
 @given(cuts, places.filter(bool), places, st.integers(3, 17), places)
 def test_a_pyramid_keeps_every_peak(cuts, length, start, power, shared):
     data, stride = DATA[:length], 2**power
-    pyramid = Pyramid(5, extreme, Scratch())
+    pyramid = Pyramid(5, Pool.EXTREME, Scratch())
     for part in np.split(data, cuts):
         pyramid.append(part)
     shared = min(shared, length) // 8 * 8
