@@ -221,13 +221,12 @@ def rewind(watch: Watch, file: str):
 
     def redrawn() -> bool:
         run = watch.sight.analysis
-        current = run.edits == transport.document.version.run.edits
+        if window.display._busy or run.frames <= end or run.edits != transport.document.version.run.edits:
+            return False
         # The overview goes on showing how far the hours after the view have been recomputed.
         panels = [canvas for canvas in window.listen.canvases() if canvas is not window.listen.overview]
-        drawn = not window.display._busy and all(
-            canvas.shown_for == canvas.depends_on(watch.sight) for canvas in panels
-        )
-        return current and watch.sight.run is run and "dim" not in styles() and drawn and run.frames > end
+        drawn = all(canvas.shown_for == canvas.depends_on(watch.sight) for canvas in panels)
+        return watch.sight.run is run and "dim" not in styles() and drawn
 
     def styles() -> list[str]:
         return [

@@ -71,6 +71,8 @@ class Track:
     def blocks(self, start: int, damage: Damage) -> Iterator[Floats]:
         """(samples, channels) blocks from `start` on, with silence for what is damaged."""
         from_the_start = start == 0
+        if self._container == "mov" and start <= 2 * _WARM_UP_S * self.sample_rate:
+            _close_all(self._idle)  # this opens the file anew, and each copy of an hour's index takes 7 MB
         if from_the_start:
             start, whole = yield from self._read_in_graph()
             if whole:
@@ -299,8 +301,9 @@ def _filter_graph() -> Iterator[av.filter.Graph]:
 
 
 def _close_all(containers: list[InputContainer]) -> None:
-    while containers:
-        containers.pop().close()
+    with suppress(IndexError):  # another thread may take the last
+        while True:
+            containers.pop().close()
 
 
 def _decode(container: InputContainer) -> Frames:
