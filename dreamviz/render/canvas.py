@@ -175,20 +175,24 @@ class Canvas(QWidget):
         else:
             self.zoomed.emit(_time_at(plot, event.position()), _ZOOM_PER_NOTCH ** (turn.y() / _NOTCH))
 
+    def enterEvent(self, event: QEvent) -> None:
+        self.installEventFilter(self)  # only now, as it costs a call into Python for every event
+
     def leaveEvent(self, event: QEvent) -> None:
+        self.removeEventFilter(self)
         self._set_hover(None)
 
     def hideEvent(self, event: QEvent) -> None:
         self._hover = None
         self._end_drag()
 
-    def event(self, event: QEvent) -> bool:
+    def eventFilter(self, watched: object, event: QEvent) -> bool:
         if isinstance(event, QNativeGestureEvent):
             plot = self._clock_plot_at(event.position())
             if plot and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
                 self.zoomed.emit(_time_at(plot, event.position()), 1 / max(1 + event.value(), 0.1))
                 return True
-        return super().event(event)
+        return False
 
     def _rebuild(self) -> None:
         self._root = build(self._scene, self._look)

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
-from PySide6.QtGui import QNativeGestureEvent, QPointingDevice, QWheelEvent
+from PySide6.QtGui import QEnterEvent, QNativeGestureEvent, QPointingDevice, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -71,6 +71,7 @@ def test_wheel_and_pinch(show):
     turn(canvas, point, -120, 0)
     turn(canvas, point, 0, 120, SHIFT)
     kind, device = Qt.NativeGestureType.ZoomNativeGesture, QPointingDevice.primaryPointingDevice()
+    QApplication.sendEvent(canvas, QEnterEvent(point, point, point))
     QApplication.sendEvent(canvas, QNativeGestureEvent(kind, device, 2, point, point, point, 1.0, QPointF()))
     assert heard == [
         about("zoomed", 13, 0.8),
