@@ -4,6 +4,7 @@ The peer is librosa and then the authors' cell. Its time is in proportion to len
 take it minutes, so it is timed on six minutes of the same audio and multiplied by ten.
 """
 
+import statistics
 import sys
 from functools import partial
 from pathlib import Path
@@ -21,18 +22,23 @@ analyze = partial(dreamviz.analyze, backend="cpu")
 
 def hours(folder: Path):
     cell = authors_cell()
+
+    def row(kind: str) -> list[str]:
+        hour, tenth, clip = (long_file(folder, kind, minutes) for minutes in (60, 6, 1 / 60))
+        windows: list[float] = []  # timed from inside, which leaves out the start of the app
+        ours, peer, _ = side_by_side(
+            [
+                partial(analyze, hour),
+                lambda: cell(librosa_features(tenth)),
+                lambda: windows.append(screen.probe("hour", clip, hour)["whole"]),
+            ],
+            5,
+        )
+        times = ours, statistics.median(windows[1:])
+        return [kind, f"{10 * peer:.1f} s", *(f"{own:.2f} s ({10 * peer / own:.0f}×)" for own in times)]
+
     with desktop() as screen:
-        for kind in FORMATS:
-            hour, tenth = long_file(folder, kind, 60), long_file(folder, kind, 6)
-            ours, peer = side_by_side(
-                [partial(analyze, hour), lambda tenth=tenth: cell(librosa_features(tenth))], 3
-            )
-            window = screen.probe("hour", hour)["whole"]
-            yield (
-                kind,
-                f"{10 * peer:.1f} s",
-                *(f"{own:.2f} s ({10 * peer / own:.0f}×)" for own in (ours, window)),
-            )
+        yield from map(row, FORMATS)
 
 
 def others(folder: Path):

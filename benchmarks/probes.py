@@ -170,11 +170,9 @@ def _open(watch: Watch, file: str, meanwhile=()):
     return {"picture": pictured, "whole": now() - started}
 
 
-def hour(watch: Watch, file: str):
-    times = []
-    for _ in range(3):
-        times.append((yield from _open(watch, file))["whole"])
-    return {"whole": statistics.median(times)}
+def hour(watch: Watch, clip: str, file: str):
+    yield from _open(watch, clip)  # the first file of a kind loads its decoder
+    return (yield from _open(watch, file))
 
 
 def _answer(watch: Watch, act, done):

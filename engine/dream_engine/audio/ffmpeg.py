@@ -155,7 +155,7 @@ class Track:
             format_opts=":".join(f"{key}={value}" for key, value in self._options.items()),
             dec_threads="1",
         )
-        join = graph.add("asetnsamples", n=str(min(131_072, 262_144 // self.channels)), p="0")
+        join = graph.add("asetnsamples", n=str(min(65_536, 262_144 // self.channels)), p="0")
         sink = graph.add("abuffersink")
         graph.link_nodes(source, join, sink).configure()
         with suppress(EOFError):
