@@ -18,6 +18,7 @@ class Experiment(NamedTuple):
     question: str
     method: str
     cost: str  # of the full run, on one core
+    needs_stack: bool = False  # given a single cell, it runs the bundled stack
 
 
 # The module of "a-name" is claims/a_name.py, with `run(trial: Trial) -> Outcome`.
@@ -75,6 +76,7 @@ EXPERIMENTS = {
         "A three-layer stack listens to the same clips again and again for an hour, with and without "
         "coordination of its plasticity.",
         "under a minute",
+        needs_stack=True,
     ),
 }
 
@@ -106,6 +108,8 @@ def run_experiment(
     from dream_engine.experiments.trial import Trial
 
     name, cell = experiment_name(name), load_model(model)
+    if EXPERIMENTS[name].needs_stack and not cell.above:
+        cell = load_model("stack")
     reading, running = shares(progress, 1, 24)
     material = Material.read(folder, cell, quick, reading)
     module = import_module(f"dream_engine.experiments.claims.{name.replace('-', '_')}")

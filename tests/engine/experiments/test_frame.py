@@ -1,10 +1,12 @@
 import json
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import soundfile
 
+from dream_engine.dream.model import load_model
 from dream_engine.errors import AudioError, ParameterError
 from dream_engine.experiments.estimate import estimate, judged, saving
 from dream_engine.experiments.material import Material
@@ -94,6 +96,16 @@ def test_unusable_files_are_named_and_the_rest_is_used(tmp_path):
     # One clip has no spread: no verdict, and null in place of NaN.
     assert {finding.verdict for finding in result.findings} == {"inconclusive"}
     assert json.loads(result.to_json())["findings"][0]["estimate"]["sd"] is None
+
+
+@pytest.mark.parametrize("given", ["nothing", "a cell", "a stack"])
+def test_a_result_names_the_stack_that_ran(given, model):
+    bundled = load_model("stack")
+    own = replace(bundled, above=replace(bundled.above, above=None), name="two layers")
+    chosen, ran = {"nothing": (None, bundled), "a cell": (model, bundled), "a stack": (own, own)}[given]
+    written = json.loads(run_experiment("stack", quick=True, model=chosen).to_json())
+    assert written["protocol"].startswith(f"The model {ran.name} heard")
+    assert (written["model"], written["model_digest"]) == (ran.name, ran.digest)
 
 
 def test_progress_can_cancel():

@@ -13,7 +13,7 @@ from dream_engine.analysis.features import Features
 from dream_engine.analysis.signal import Signal
 from dream_engine.analysis.source import Source
 from dream_engine.arrays import Floats
-from dream_engine.dream.model import Model, load_model
+from dream_engine.dream.model import Model
 from dream_engine.experiments.estimate import estimate, judged
 from dream_engine.experiments.material import thinned
 from dream_engine.experiments.progress import Progress, counted, shares
@@ -37,7 +37,7 @@ def time_scale(values: Floats) -> float:
 
 
 def run(trial: Trial) -> Outcome:
-    stack = trial.model if trial.model.above else load_model("stack")
+    stack = trial.model
     total = (300 if trial.quick else 3600) * SECOND
     clips = [trial.material.features(take.samples)[:_LONGEST_CLIP] for take in trial.material.takes]
     while len(clips) > 1 and sum(map(len, clips)) > total / _FEWEST_PASSES:
