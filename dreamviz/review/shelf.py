@@ -44,7 +44,6 @@ class Shelf:
         self._session, self._emptied, self._changed = session, emptied, changed
         self._keeper = Keeper()
         self._document: Document | None = None
-        self._ticket = 0
         self._visit: Job | None = None
         self._arrived_with: RunPlan | None = None  # the run of a queue's open file, when it was opened
         self._seen: object = None  # how far the analysis was at the last look
@@ -131,17 +130,17 @@ class Shelf:
         session = self._session
         document = session.document
         if sheet is self.open and document and document.source.channel == sheet.channel:
-            if session.still_opening(self._ticket):
-                session.begin_opening()  # an earlier row's file may be on its way
+            if self.visiting:
+                session.begin_opening()  # an earlier row's file is on its way
             then()
             return
-        ticket = self._ticket = session.begin_opening()
+        ticket = session.begin_opening()
         path = sheet.path
         assert path
 
         def opened(plan: Plan) -> None:
+            self.update()
             if session.still_opening(ticket):
-                self.update()
                 self._offer_for_all()
                 self._arrive(sheet, plan)
                 then()

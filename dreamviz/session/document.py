@@ -45,6 +45,7 @@ class Document:
         )
         reopened = self.recording and not self.source.growing  # whose changes are in no file of the user's
         self.saved = Version(RunPlan(self.version.run.model)) if reopened else self.version
+        self.saved_channel = self.source.channel
         self.saved_samples = 0  # of a recording
         self.review_saved = True  # false while its review is only in its `extras`
         self.events: Shown | None = None  # for the panels to mark
@@ -83,7 +84,14 @@ class Document:
             return True
         if self.recording:
             return self.version != self.saved or self.saved_samples < self.recording.length
-        return self.version != self.saved if self.path else self.version.marks != self.saved.marks
+        if self.path:
+            return (self.version, self.source.channel) != (self.saved, self.saved_channel)
+        return self.version.marks != self.saved.marks
+
+    @property
+    def at_stake(self) -> bool:
+        """A recording is never lost by leaving it: it is kept, with its changes, and offered back."""
+        return self.unsaved and not self.recording
 
     @property
     def analysis(self) -> Analysis | None:

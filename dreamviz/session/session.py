@@ -15,7 +15,7 @@ from dream_engine.audio.write import write_audio
 from dream_engine.dream.model import Model
 from dream_engine.errors import BackendError, ModelError, SourceChangedError, SourceMissingError
 from dreamviz.session import plans
-from dreamviz.session.document import Document
+from dreamviz.session.document import Document, Version
 from dreamviz.session.jobs import Job, Jobs
 from dreamviz.session.listening import Listening
 from dreamviz.session.notices import Notices, Step
@@ -58,6 +58,7 @@ class Session:
         self.show_queue: Callable[[], object] = lambda: None  # called when a folder has opened
         self.first_playhead: float | None = None  # for the first sound that opens
         self._opening = 0
+        self._left: Version | None = None  # of the open document, when the user last chose to leave it
         self._problems: list[str] = []
 
     @property
@@ -123,7 +124,7 @@ class Session:
         plan = replace(old.plan(), source=replace(old.source, channel=channel))
         new = self.adopt(plan, old.path).document
         new.history, new.events = old.history, old.events
-        new.saved, new.review_saved = old.saved, old.review_saved
+        new.saved, new.saved_channel, new.review_saved = old.saved, old.saved_channel, old.review_saved
         return new
 
     def load_model(self, path: Path | None) -> None:
@@ -165,6 +166,7 @@ class Session:
         def saved(samples: int) -> None:
             document.path, document.title = path, path.name
             document.saved, document.saved_samples = version, samples
+            document.saved_channel = plan.source.channel
             document.review_saved |= plan.extras.get("review") is document.extras.get("review")
             then()
 
@@ -214,11 +216,16 @@ class Session:
 
     def begin_opening(self) -> int:
         """Of several things being opened, the last asked for wins."""
-        self._opening += 1
+        self._opening, self._left = self._opening + 1, self.document.version if self.document else None
         return self._opening
 
     def still_opening(self, ticket: int) -> bool:
-        return ticket == self._opening
+        """Work done on the open document since `begin_opening` wins too."""
+        document, latest = self.document, ticket == self._opening
+        if latest and document and document.at_stake and document.version != self._left:
+            self.notices.tell(f"{document.title} stays open, as you changed it meanwhile.", topic="open")
+            return False
+        return latest
 
     def adopt(self, plan: Plan, path: Path | None = None) -> Transport:
         """Make this the open document."""
@@ -271,12 +278,15 @@ class Session:
             self.recordings.aside.append(recording)
             self.notices.trouble(error)
 
+        def opened(plan: Plan) -> None:
+            self.adopt(plan) if self.still_opening(ticket) else self.recordings.aside.append(recording)
+
         self.recordings.take(recording)
-        self.begin_opening()
+        ticket = self.begin_opening()
         self.jobs.start(
             Job("Opening the recording"),
             lambda: plans.of_recording(recording, self.first_run()),
-            self.adopt,
+            opened,
             failed,
         )
 

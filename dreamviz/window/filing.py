@@ -17,16 +17,10 @@ if TYPE_CHECKING:
 _TOML = "Parameters (*.toml)"
 
 
-def would_lose_work(window: "MainWindow") -> bool:
-    """A recording is never lost by leaving it: it is kept, with its changes, and offered back."""
-    document = window.session.document
-    return bool(document and document.unsaved and not document.recording)
-
-
 def leaving(window: "MainWindow", then: Callable[[], object]) -> None:
     """Do something that replaces the open document, asking first if that would lose work."""
     document = window.session.document
-    if not (document and would_lose_work(window)):
+    if not (document and document.at_stake):
         then()
         return
     choices: dict[str, Callable[[], object]] = {"Save": lambda: save(window, then), "Don't save": then}

@@ -136,7 +136,7 @@ class MainWindow(QMainWindow):
         self.close()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._asked and filing.would_lose_work(self):
+        if not self._asked and self.session.document and self.session.document.at_stake:
             event.ignore()
             filing.leaving(self, self.close_unasked)
             return

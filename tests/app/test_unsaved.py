@@ -104,3 +104,22 @@ def test_a_review_that_is_kept_nowhere_else_is_unsaved_work(user, voice, voice_f
     user.choose_file(tmp_path / "kept.dreamviz")
     user.wait(user.window.isHidden)
     assert len(dreamviz.load(tmp_path / "kept.dreamviz").extras["review"]["notes"]) == 1
+
+
+@pytest.mark.parametrize("opening", ["file", "folder", "recording"])
+def test_a_mark_made_while_something_else_opens_is_kept(user, record, voice_file, recordings, opening):
+    record()
+    document = user.open(voice_file).document
+    if opening == "recording":
+        user.take_step("Open it")
+    else:
+        user.session.open(recordings if opening == "folder" else voice_file)
+    document.set_marks([OWL])
+    assert user.settle().document is document and "stays open" in user.banner
+    assert len(user.session.recordings.aside) == 1
+
+
+def test_another_channel_is_a_change_to_a_saved_analysis(user, voice_file, tmp_path):
+    user.open(voice_file).session.save(tmp_path / "a.dreamviz")
+    assert user.settle().session.use_channel(0).unsaved
+    assert not user.session.use_channel(None).unsaved
