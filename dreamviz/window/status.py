@@ -42,7 +42,7 @@ class Status(QStatusBar):
                 self.message,
                 self.backend,
                 self.figures,
-                spacing=10,
+                spacing=8,
                 margins=(6, 0, 4, 0),
             )
         )
