@@ -14,9 +14,9 @@ def rows(folder: Path, seconds: float):
     with desktop() as screen, tempfile.TemporaryDirectory() as empty:
         first = screen.probe("start", NUMBA_CACHE_DIR=empty)
         starts = [screen.probe("start") for _ in range(6)][1:]
-        window, picture = (statistics.median(start[key] for start in starts) for key in ("window", "picture"))
-        yield "Warm start: window on screen, then the demo in all panels", f"{window:.2f} s, {picture:.2f} s"
-        yield "First start, which compiles: the same", f"{first['window']:.2f} s, {first['picture']:.1f} s"
+        window, whole = (statistics.median(start[key] for start in starts) for key in ("window", "whole"))
+        yield "Warm start: window on screen, then the whole demo analysed", f"{window:.2f} s, {whole:.2f} s"
+        yield "First start, which compiles: the same", f"{first['window']:.2f} s, {first['whole']:.1f} s"
 
         screen.audio.feed(long_file(folder, FLAC, 60))
         live = screen.probe("live", seconds)

@@ -66,8 +66,8 @@ def start(watch: Watch, _file: str = ""):
     launched = float(os.environ["LAUNCHED"]) - time.time() + now()
     yield lambda: watch.paints
     shown = watch.paints[0][0] - launched
-    yield watch.pictured
-    return {"window": shown, "picture": now() - launched}
+    yield watch.settled
+    return {"window": shown, "whole": now() - launched}
 
 
 def live(watch: Watch, seconds: str):

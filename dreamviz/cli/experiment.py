@@ -25,7 +25,7 @@ def declare(parser: argparse.ArgumentParser) -> None:
     )
     add("--out", type=Path, required=True, metavar="DIR", help="for results.json and the figure")
     add("--quick", action="store_true", help="less audio and training, to finish within a minute")
-    add("--model", type=Path, metavar="FILE", help="a model file in place of the bundled cell")
+    add("--model", type=Path, metavar="FILE", help="a model file, or stack, in place of the bundled cell")
 
 
 def run(arguments: argparse.Namespace) -> None:
