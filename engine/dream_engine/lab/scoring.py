@@ -1,7 +1,7 @@
 """Retrieval scores and margins, straight from the symbols' vectors. Any leading axes are separate memories."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -9,6 +9,8 @@ from dream_engine.arrays import Floats
 from dream_engine.lab.setup import Indices, Script, Setup
 from dream_engine.memory.rule import corrections
 from dream_engine.memory.symbols import Doubles, unit
+
+_Rows = TypeVar("_Rows", Floats, Doubles)
 
 # Of the length of all the writes' shares together:
 _FADED = 1e-9  # a write below this is lost in the rounding of single precision
@@ -26,8 +28,7 @@ def scores(
     keys, values, weights = cues[..., script.keys, :], vectors[..., script.values, :], script.weights
     if delta:
         values, weights = corrections(keys, values, weights, setup.retention, setup.strength), weights**0
-    overlaps = keys @ cues[..., script.asked, :].mT
-    reads = overlaps.mT @ (values * setup.shares(weights)[:, None])
+    reads = _reads(keys, values * setup.shares(weights)[:, None], cues[..., script.asked, :])
     return unit(reads) @ vectors[..., script.candidates, :].mT
 
 
@@ -66,7 +67,7 @@ def recalled(setup: Setup, script: Script, dims: Sequence[int], draws: Doubles) 
     return hits
 
 
-def _reads(keys: Floats, values: Floats, queries: Floats) -> Floats:
+def _reads(keys: _Rows, values: _Rows, queries: _Rows) -> _Rows:
     """M q for each query, where M is the sum of v k'. M itself is formed only if that takes fewer products."""
     (writes, dim), questions = keys.shape[-2:], queries.shape[-2]
     if (writes + questions) * dim < 2 * writes * questions:

@@ -1,6 +1,7 @@
 """Runs an experiment on many seeds at once."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -41,11 +42,18 @@ def over_seeds(
     """
     require("seeds", seeds, 1, _MOST_SEEDS)
     batch, parts = max(1, _BATCH_NUMBERS // max(1, shape[0] * shape[1])), []
-    for start in range(0, seeds, batch):
-        progress(start / seeds)
-        draws = np.empty((min(batch, seeds - start), *shape[::-1]))
+
+    def drawn(start: int) -> Doubles:
+        """Component by component, so that a seed's short vectors are the start of its long ones."""
+        draws = np.empty((len(range(seeds)[start : start + batch]), *shape[::-1]))
         for offset, draw in enumerate(draws):
             np.random.default_rng(first + start + offset).standard_normal(out=draw)
-        # Drawn component by component, so that a seed's short vectors are the start of its long ones.
-        parts.append(measure(np.ascontiguousarray(draws.mT)))
+        return draws.mT
+
+    with ThreadPoolExecutor(1) as pool:  # drawing is half of the work, so it runs a batch ahead
+        coming = pool.submit(drawn, 0)
+        for start in range(0, seeds, batch):
+            progress(start / seeds)
+            ready, coming = coming, pool.submit(drawn, start + batch)
+            parts.append(measure(np.ascontiguousarray(ready.result())))
     return np.concatenate(parts)
