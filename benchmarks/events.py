@@ -225,7 +225,7 @@ class Bench:
             return time.perf_counter() - wall, time.process_time() - processor
 
         def without() -> tuple[float, float]:
-            with mock.patch("dream_engine.analysis.run.Detector", _Deaf):
+            with mock.patch("dream_engine.events.detector.Detector", _Deaf):
                 return seconds()
 
         times = np.array([(without(), seconds()) for _ in range(16)])[1:]
