@@ -26,6 +26,7 @@ def rows(folder: Path, seconds: float):
         yield "Dropouts", str(live["dropouts"])
         yield "Most resident memory", f"{live['peak']:.0f} MB"
         yield "Its growth after the first tenth", f"{live['growth']:+.1f} MB"
+        yield "Its growth in the second half", f"{live['late']:+.1f} MB"
         yield "Share of one core when paused", f"{live['paused']:.1%}"
         playing = screen.probe("playback")
         yield (

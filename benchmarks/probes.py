@@ -95,7 +95,7 @@ def live(watch: Watch, seconds: str):
     ]
     figures = {"rate": rate, "load": statistics.mean(busy), "delay": percentile(delays, 0.95)}
     figures |= {"dropouts": capture.microphone.dropouts, "peak": peak_mb()}
-    figures["growth"] = memory[-1] - memory[len(memory) // 10]
+    figures["growth"], figures["late"] = (memory[-1] - memory[len(memory) // part] for part in (10, 2))
     session.listening.stop()
     yield 2.0
     return figures | {"paused": (yield from load(5))}

@@ -32,9 +32,11 @@ def cases(samples, model):
     times = np.random.default_rng(0).uniform(0, whole.duration, 100)
 
     def live():
-        run = Analysis(Features(Source(_Chunked(samples[: 10 * RATE], RATE)), model), model, backend="cpu")
+        source = Source(_Chunked(samples[: 10 * RATE], RATE), growing=True)  # a file's chunks are joined
+        run = Analysis(Features(source, model), model, backend="cpu")
         for _ in run.features.fill():
             run.advance()
+            source.growing = run.features.duration < source.duration
 
     return {
         f"{MINUTES} minutes, from samples to events": lambda: dreamviz.analyze(
