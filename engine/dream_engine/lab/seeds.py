@@ -1,11 +1,12 @@
 """Runs an experiment on many seeds at once."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from typing import NamedTuple
 
 import numpy as np
 
+from dream_engine.analysis.ahead import ahead
 from dream_engine.lab.setup import require
 from dream_engine.memory.symbols import Doubles
 
@@ -45,15 +46,14 @@ def over_seeds(
 
     def drawn(start: int) -> Doubles:
         """Component by component, so that a seed's short vectors are the start of its long ones."""
-        draws = np.empty((len(range(seeds)[start : start + batch]), *shape[::-1]))
+        draws = np.empty((min(batch, seeds - start), *shape[::-1]))
         for offset, draw in enumerate(draws):
             np.random.default_rng(first + start + offset).standard_normal(out=draw)
         return draws.mT
 
-    with ThreadPoolExecutor(1) as pool:  # drawing is half of the work, so it runs a batch ahead
-        coming = pool.submit(drawn, 0)
-        for start in range(0, seeds, batch):
+    starts = range(0, seeds, batch)
+    with closing(ahead(map(drawn, starts), depth=1)) as batches:  # drawing is half of the work
+        for start, draws in zip(starts, batches, strict=True):
             progress(start / seeds)
-            ready, coming = coming, pool.submit(drawn, start + batch)
-            parts.append(measure(np.ascontiguousarray(ready.result())))
+            parts.append(measure(np.ascontiguousarray(draws)))
     return np.concatenate(parts)
